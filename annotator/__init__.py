@@ -1,0 +1,1 @@
+"""The Wifaq site. Importing it loads nothing, so that commands on files start quickly."""

@@ -1,0 +1,39 @@
+"""Why a service refuses. The API, the pages and the command line each render these one way."""
+
+from typing import Any
+
+
+class Refusal(Exception):
+    """Bad input. `message` is for people and translated; `code` and `details` are for programs."""
+
+    status = 400
+    code = "invalid"
+
+    def __init__(self, message: object, code: str | None = None, **details: Any) -> None:
+        super().__init__(str(message))
+        self.code = code or self.code
+        self.details = details
+
+
+class Forbidden(Refusal):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(Refusal):
+    """Also raised for what exists but is hidden, so that the two cannot be told apart."""
+
+    status = 404
+    code = "not-found"
+
+
+class Conflict(Refusal):
+    """The state that the caller saw has changed."""
+
+    status = 409
+    code = "conflict"
+
+
+class Unavailable(Refusal):
+    status = 503
+    code = "unavailable"

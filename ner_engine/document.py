@@ -1,0 +1,35 @@
+"""The values that every reader, writer, learner and measure shares."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Final
+
+Range = tuple[int, int]  # code points, end exclusive
+
+SPLITS: Final = ("train", "dev", "test")
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    start: int  # code points
+    end: int  # exclusive
+    label: str
+    confidence: float | None = field(default=None, compare=False)  # only a prediction has one
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    spans: Sequence[Span] = ()
+    id: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    split: str | None = None
+    # False where the source says nothing of entities, which differs from saying there are none.
+    labelled: bool = True
+    # Named annotators' work; someone who skipped the text has no entry.
+    layers: Mapping[str, Sequence[Span]] = field(default_factory=dict)
+    # The source's own segmentation, as ranges of the text. None leaves it to the tokeniser.
+    tokens: Sequence[Range] | None = None
+    sentences: Sequence[Range] | None = None
+    # One value for each of `tokens`, such as "pos" and "chunk".
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)

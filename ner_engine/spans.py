@@ -1,0 +1,76 @@
+"""The rules that every span and every layer of spans obeys."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+from ner_engine.document import Range
+from ner_engine.errors import InputError
+
+
+class Ranged(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+R = TypeVar("R", bound=Ranged)
+
+
+def _is_blank(character: str) -> bool:
+    return character.isspace() or unicodedata.category(character) == "Cf"
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M"
+
+
+def tidy_range(text: str, start: int, end: int) -> Range:
+    """Trim white space and direction marks, and keep each letter with its diacritics."""
+    if not 0 <= start < end <= len(text):
+        cause = f"the span {start}-{end} is empty or outside the text of {len(text)} characters"
+        raise InputError("span-range", cause)
+    first, last = start, end
+    while first < last and (_is_blank(text[first]) or _is_mark(text[first])):
+        first += 1  # a leading diacritic belongs to the letter before the span
+    while first < last and _is_blank(text[last - 1]):
+        last -= 1
+    if first == last:
+        raise InputError("span-blank", f"the span {start}-{end} holds no letter")
+    while last < len(text) and _is_mark(text[last]):
+        last += 1
+    return first, last
+
+
+def overlap(first: Ranged, second: Ranged) -> bool:
+    return first.start < second.end and second.start < first.end
+
+
+def clash(first: Ranged, second: Ranged, *, nested: bool) -> bool:
+    """Whether two spans cannot share a layer. Nested spans may have the same range."""
+    if not overlap(first, second):
+        return False
+    crossing = (first.start - second.start) * (first.end - second.end) > 0
+    return crossing or not nested
+
+
+def split_clashes(spans: Iterable[R], *, nested: bool) -> tuple[list[R], list[tuple[R, R]]]:
+    """The spans that fit in one layer, outermost first, and each other with the one in its way.
+
+    The earlier span wins, then the longer. A repeat counts as a clash.
+    """
+    kept: list[R] = []
+    clashes: list[tuple[R, R]] = []
+    enclosing: list[R] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        while enclosing and enclosing[-1].end <= span.start:
+            enclosing.pop()
+        for outer in enclosing:
+            if outer == span or clash(outer, span, nested=nested):
+                clashes.append((span, outer))
+                break
+        else:
+            kept.append(span)
+            enclosing.append(span)
+    return kept, clashes
