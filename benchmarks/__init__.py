@@ -1,0 +1,1 @@
+"""Timings and long measurements. `make bench` runs them; CI does not."""
