@@ -1,0 +1,169 @@
+"""Where a name can start and end in a word that has conjunctions, prepositions or pronouns on it.
+
+`readings` and `possible_cuts` know only the grammar, so they never change with the name lists,
+and a tagger can depend on them. The rest also leave well-known names such as بغداد whole.
+"""
+
+from collections.abc import Callable
+from typing import Final
+
+from ner_engine.document import Range
+from ner_engine.name_lists import known_words
+from ner_engine.text.normalise import name_key, search_key, strip_accusative, strip_marks
+
+CONJUNCTIONS: Final = ("و", "ف")
+PREPOSITIONS: Final = ("ب", "ل", "ك")
+ARTICLE: Final = "ال"
+_PRONOUNS: Final = ("هما", "كما", "ها", "هم", "هن", "كم", "كن", "نا", "ه", "ك", "ي")
+_SHORTEST: Final = 2  # letters in a name
+_LONGEST_PREFIX: Final = 24  # characters, with diacritics and tatweel
+
+
+def _with_article(rest: str) -> tuple[str, str]:
+    """After ل the article loses its alif, and also its lam where the name starts with one."""
+    return "ا" + rest, ARTICLE + rest
+
+
+def _can_be_name(rest: str) -> bool:
+    if rest.startswith(ARTICLE):
+        return len(rest) >= len(ARTICLE) + _SHORTEST
+    return len(rest) >= _SHORTEST or rest.isdigit()
+
+
+def readings(plain: str) -> list[tuple[int, str]]:
+    """Each (letters of proclitics, the rest) of a word with no marks; the word itself is first."""
+    found = [(0, plain)]
+    cut = 0
+    for letters in (CONJUNCTIONS, PREPOSITIONS):
+        rest = plain[cut + 1 :]
+        if plain.startswith(letters, cut) and _can_be_name(rest):
+            cut += 1
+            if plain.startswith("لل", cut - 1):
+                restored, doubled = _with_article(rest)
+                found += [(cut, restored), (cut, rest), (cut, doubled)]
+            else:
+                found.append((cut, rest))
+    return found
+
+
+def likely_readings(plain: str) -> list[tuple[int, str]]:
+    """The readings down to the first that is a well-known name."""
+    found = readings(plain)
+    if len(found) > 1:
+        for cut, form in found:
+            if search_key(form) in known_words():
+                return [reading for reading in found if reading[0] < cut] + [(cut, form)]
+    return found
+
+
+def written_offset(word: str, letters: int) -> int | None:
+    """The offset after that many letters and their marks, or None if it is inside a ligature."""
+    seen = 0
+    for offset, character in enumerate(word):
+        if size := len(strip_marks(character)):
+            if seen >= letters:
+                return offset if seen == letters else None
+            seen += size
+    return None
+
+
+def _cuts(word: str, found: list[tuple[int, str]]) -> tuple[int, ...]:
+    offsets = (written_offset(word, cut) for cut in sorted({cut for cut, _ in found[1:]}))
+    return tuple(offset for offset in offsets if offset)
+
+
+def possible_cuts(word: str) -> tuple[int, ...]:
+    """As `prefix_cuts`, by grammar alone: it offers to cut بغداد."""
+    return _cuts(word, readings(strip_marks(word)))
+
+
+def prefix_cuts(word: str) -> tuple[int, ...]:
+    """Offsets in the word as written, above 0, at which a name could start after proclitics."""
+    return _cuts(word, likely_readings(strip_marks(word)))
+
+
+def suffix_cuts(word: str) -> tuple[int, ...]:
+    """Offsets at which a name could end before a pronoun or the accusative alif."""
+    plain = strip_marks(word)
+    if strip_accusative(word) != word:
+        endings: tuple[str, ...] = ("ا",)
+    elif any(is_sure_base(form) for _, form in likely_readings(plain)):
+        return ()
+    else:
+        endings = _PRONOUNS
+    sizes = (len(plain) - len(ending) for ending in endings if plain.endswith(ending))
+    offsets = (written_offset(word, size) for size in sizes if size >= _SHORTEST)
+    return tuple(offset for offset in offsets if offset)
+
+
+def base_forms(word: str, key: Callable[[str], str] = name_key) -> tuple[str, ...]:
+    """The key of the word itself, then of each reading without proclitics."""
+    found = likely_readings(strip_marks(strip_accusative(word)))
+    return tuple(dict.fromkeys([key(word), *(key(form) for _, form in found[1:])]))
+
+
+def word_at(text: str, position: int) -> Range:
+    """The run of letters and marks that holds the character at `position`."""
+
+    def in_word(character: str) -> bool:
+        return character.isalpha() or not strip_marks(character)
+
+    start = end = position
+    while start > 0 and in_word(text[start - 1]):
+        start -= 1
+    while end < len(text) and in_word(text[end]):
+        end += 1
+    return start, end
+
+
+def _is_proclitic(text: str, outer: int, inner: int) -> bool:
+    """Whether only clitics lie between two starts, attached or split off by a tokeniser."""
+    if inner - outer > _LONGEST_PREFIX:
+        return False
+    written = text[word_at(text, outer)[0] : inner]
+    clitics = "".join(written.split())
+    word = clitics + text[inner : max(word_at(text, inner)[1], inner + 1)]
+    return len(clitics) in (prefix_cuts(word) if clitics == written else possible_cuts(word))
+
+
+def _is_enclitic(text: str, inner: int, outer: int) -> bool:
+    start, end = word_at(text, inner - 1)
+    if outer > end:
+        return inner == end and strip_marks(text[inner:outer]).strip() in _PRONOUNS
+    return outer == end and inner - start in suffix_cuts(text[start:end])
+
+
+def differ_by_clitics(text: str, a: Range, b: Range) -> bool:
+    """Whether two different ranges hold the same name, with and without its clitics."""
+    starts, ends = sorted((a[0], b[0])), sorted((a[1], b[1]))
+    return (
+        a != b
+        and starts[1] < ends[0]
+        and (starts[0] == starts[1] or _is_proclitic(text, *starts))
+        and (ends[0] == ends[1] or _is_enclitic(text, *ends))
+    )
+
+
+def name_forms(word: str) -> tuple[str, ...]:
+    """The base forms of a span's first word, which may be what is left of ل[لقاهرة]."""
+    forms = base_forms(word)
+    if forms[0].startswith("ل") and search_key(word) not in known_words():
+        return (*forms, *_with_article(forms[0]))
+    return forms
+
+
+def is_sure_base(form: str) -> bool:
+    """Whether what is left after cutting letters off a word looks like a name in its own right."""
+    return form.startswith(ARTICLE) or search_key(form) in known_words()
+
+
+def same_name(a: str, b: str) -> bool:
+    """Whether two spans' texts are one name, clitics and spellings of alif aside."""
+    (first_a, _, rest_a), (first_b, _, rest_b) = (name_key(name).partition(" ") for name in (a, b))
+    if rest_a != rest_b:
+        return False
+    # Cutting both sides would make one name of كيري and بيري.
+    return any(
+        form in (first_a, first_b) or rest_a or is_sure_base(form)
+        for form in {*name_forms(first_a)} & {*name_forms(first_b)}
+    )

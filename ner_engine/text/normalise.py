@@ -1,0 +1,64 @@
+"""Keys for comparing words. Stored text is never normalised, and keys carry no offsets."""
+
+import re
+import unicodedata
+from typing import Final
+
+TATWEEL: Final = "\u0640"
+
+_DIACRITICS: Final = [
+    *range(0x0610, 0x061B),  # honorifics
+    *range(0x064B, 0x0660),  # short vowels, tanwin, shadda, sukun
+    0x0670,  # dagger alif
+    *range(0x06D6, 0x06DD),  # Quranic signs, here and below
+    *range(0x06DF, 0x06E9),
+    *range(0x06EA, 0x06EE),
+]
+_INVISIBLE: Final = [
+    0x00AD,
+    0x061C,
+    *range(0x200B, 0x2010),
+    *range(0x202A, 0x202F),
+    *range(0x2060, 0x206A),
+    0xFEFF,
+]
+_REMOVED: Final = dict.fromkeys([*_DIACRITICS, *_INVISIBLE, ord(TATWEEL)], "")
+_PRESENTATION_FORMS: Final = {
+    code: unicodedata.normalize("NFKC", chr(code)).translate(_REMOVED).strip()
+    for code in [*range(0xFB50, 0xFE00), *range(0xFE70, 0xFEFD)]
+}
+_PLAIN: Final = _PRESENTATION_FORMS | _REMOVED
+
+_SPELLINGS: Final = {
+    **dict.fromkeys([0x0622, 0x0623, 0x0625, 0x0671], "\N{ARABIC LETTER ALEF}"),
+    0x06A9: "\N{ARABIC LETTER KAF}",  # Persian keyboards type this and the next
+    0x06CC: "\N{ARABIC LETTER YEH}",
+    **{zero + value: str(value) for zero in (0x0660, 0x06F0) for value in range(10)},
+}
+_ACCUSATIVE: Final = re.compile(
+    "(?:[\u0627\ufe8d\ufe8e][\u064b\ufe70]|\u064b\u0651?[\u0627\ufe8d\ufe8e]|[\ufd3c\ufd3d])(?!\\w)"
+)
+# Most words hold only these letters, and are their own key.
+_NEEDS_FOLDING: Final = re.compile("[^\u0621\u0624\u0626-\u063a\u0641-\u064a]")
+
+
+def strip_marks(text: str) -> str:
+    """Drop diacritics, tatweel and direction marks, and turn presentation forms into letters."""
+    return unicodedata.normalize("NFC", text).translate(_PLAIN)
+
+
+def strip_accusative(text: str) -> str:
+    """Drop an alif that carries tanwin. A bare final alif stays: it may be part of the name."""
+    return _ACCUSATIVE.sub("", text)
+
+
+def name_key(text: str) -> str:
+    """Equal for two spellings of one name. It keeps علي apart from على, and ة from ه."""
+    if not _NEEDS_FOLDING.search(text):
+        return text
+    return " ".join(strip_marks(strip_accusative(text)).translate(_SPELLINGS).casefold().split())
+
+
+def search_key(text: str) -> str:
+    """As `name_key`, and also blind to ya against alif maqsura and ha against ta marbuta."""
+    return name_key(text).replace("ى", "ي").replace("ة", "ه")

@@ -1,0 +1,25 @@
+"""The light8 stemmer of Larkey, Ballesteros and Connell (2002)."""
+
+from typing import Final
+
+from ner_engine.text.normalise import strip_marks
+
+ARTICLES: Final = ("وال", "بال", "كال", "فال", "ال")
+_SUFFIXES: Final = ("ها", "ان", "ات", "ون", "ين", "يه", "ه", "ي")
+_FOLD: Final = str.maketrans("أإآىة", "ااايه")
+_SHORTEST: Final = 2
+
+
+def light8(word: str) -> str:
+    """As published, so it leaves لل and lone prepositions; `clitics` handles those."""
+    stem = strip_marks(word).translate(_FOLD)
+    if len(stem) > _SHORTEST + 1:
+        stem = stem.removeprefix("و")
+    for article in ARTICLES:
+        if stem.startswith(article) and len(stem) - len(article) >= _SHORTEST:
+            stem = stem[len(article) :]
+            break
+    for suffix in _SUFFIXES:
+        if stem.endswith(suffix) and len(stem) - len(suffix) >= _SHORTEST:
+            stem = stem[: -len(suffix)]
+    return stem

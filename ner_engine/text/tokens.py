@@ -1,0 +1,108 @@
+"""Words, numbers and punctuation, found by array operations on each character's class.
+
+Clitics stay on their word. Arabic letters part from digits and Latin letters (و18ولاية is three
+tokens). White space, direction marks at a word's edge and a diacritic with no letter are in no
+token.
+"""
+
+import unicodedata
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ner_engine.document import Range
+
+Offsets = NDArray[np.int64]
+
+# The order matters: the code below compares classes with < and >.
+_UNSEEN, _SPACE, _SYMBOL, _FLAG, _ARABIC, _LETTER, _DIGIT, _MARK, _INVISIBLE = range(9)
+
+_CLASSES: Final = np.zeros(0x110000, np.uint8)  # filled in as characters are met
+_INSIDE_NUMBERS: Final = [ord(sign) for sign in ".,:\u060c\u066b\u066c"]
+_APOSTROPHES: Final = [ord(sign) for sign in "'\u2019"]
+_JOINER: Final = 0x200D
+
+
+def _class_of(code: int) -> int:
+    character = chr(code)
+    category = unicodedata.category(character)
+    if character.isspace() or category == "Cc" or character == "\N{ZERO WIDTH SPACE}":
+        return _SPACE
+    if category == "Cf" and code < 0xE0000:
+        return _INVISIBLE
+    is_shaped_diacritic = 0xFE70 <= code <= 0xFE7F or 0xFC5E <= code <= 0xFC63
+    is_skin_tone = 0x1F3FB <= code <= 0x1F3FF
+    if category[0] == "M" or category == "Cf" or is_shaped_diacritic or is_skin_tone:
+        return _MARK
+    if category == "Nd":
+        return _DIGIT
+    if category[0] == "L":
+        return _ARABIC if unicodedata.bidirectional(character) == "AL" else _LETTER
+    return _FLAG if 0x1F1E6 <= code <= 0x1F1FF else _SYMBOL
+
+
+def _classify(text: str) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    """Code points and their classes, with a space added at each end."""
+    codes = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), "<u4")
+    classes = _CLASSES.take(codes)
+    if not classes.all():
+        for code in np.flatnonzero(np.bincount(codes[classes == _UNSEEN])).tolist():
+            _CLASSES[code] = _class_of(code)
+        classes = _CLASSES.take(codes)
+    return codes, classes
+
+
+def _run_starts(positions: Offsets) -> Offsets:
+    """For each of the sorted positions, the first of its run of consecutive ones."""
+    opens_run = np.diff(positions, prepend=-2) > 1
+    return positions[opens_run][np.cumsum(opens_run) - 1]
+
+
+def _bounds(codes: NDArray[np.uint32], written: NDArray[np.uint8]) -> tuple[Offsets, Offsets]:
+    classes = written.copy()
+    attached = np.flatnonzero(written >= _MARK)
+    classes[attached] = written[_run_starts(attached) - 1]
+
+    # joined[i]: character i carries on the token, or the gap, of character i - 1.
+    joined = np.ones(len(codes), bool)
+    alphanumeric = classes >= _LETTER
+    joined[1:] = (classes[1:] == classes[:-1]) | (alphanumeric[1:] & alphanumeric[:-1])
+
+    symbols = np.flatnonzero(written == _SYMBOL)
+    sign, before, after = codes[symbols], classes[symbols - 1], classes[symbols + 1]
+    in_ellipsis = (sign == ord(".")) & (codes[symbols - 1] == sign)
+    in_emoji = (codes[symbols - 1] == _JOINER) & (before == _SYMBOL) & (sign >= 0x2600)
+    joined[symbols] = in_ellipsis | in_emoji
+    in_number = (before == _DIGIT) & (after == _DIGIT) & np.isin(sign, _INSIDE_NUMBERS)
+    in_word = (before == _LETTER) & (after == _LETTER) & np.isin(sign, _APOSTROPHES)
+    inner = symbols[in_number | in_word]
+    joined[inner] = joined[inner + 1] = True
+
+    edges = np.flatnonzero(~joined)
+    is_token = classes[edges[:-1]] != _SPACE
+    starts, ends = edges[:-1][is_token], edges[1:][is_token]
+
+    invisible = attached[written[attached] == _INVISIBLE]
+    if len(invisible):
+        trailing = written[ends - 1] == _INVISIBLE
+        ends[trailing] = _run_starts(invisible)[np.searchsorted(invisible, ends[trailing] - 1)]
+    return starts, ends
+
+
+def token_bounds(text: str) -> tuple[Offsets, Offsets]:
+    """Each token's start and end. Quickest on one long text: join short ones with line feeds."""
+    starts, ends = _bounds(*_classify(text))
+    return starts - 1, ends - 1
+
+
+def tokenize(text: str) -> list[Range]:
+    starts, ends = token_bounds(text)
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def count_words(text: str) -> int:
+    """The tokens that are words or numbers."""
+    codes, classes = _classify(text)
+    starts, _ = _bounds(codes, classes)
+    return int(np.count_nonzero(classes[starts] >= _ARABIC))
