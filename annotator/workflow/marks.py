@@ -1,0 +1,86 @@
+"""Spans as the database holds them: lists of [start, end, class id, origin, unsure, comment]."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotator.errors import Refusal
+from annotator.projects.tagset import Tagset
+from ner_engine.document import Span
+from ner_engine.errors import InputError
+from ner_engine.spans import split_clashes, tidy_range
+
+Rows = Iterable[Sequence[Any]]
+
+
+class Origin(StrEnum):
+    HAND = "hand"
+    ACCEPTED = "accepted"  # a suggestion, as it was
+    EDITED = "edited"  # a suggestion, changed
+    IMPORT = "import"
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Mark:
+    """Two marks are equal when they give the same letters the same class."""
+
+    start: int
+    end: int
+    class_id: int
+    origin: str = field(default=Origin.HAND, compare=False)
+    unsure: bool = field(default=False, compare=False)
+    comment: str = field(default="", compare=False)
+
+    def without_remarks(self) -> "Mark":
+        return replace(self, unsure=False, comment="")
+
+
+def read_marks(rows: Rows, tagset: Tagset) -> list[Mark]:
+    """Merged classes are followed, which may make two nested spans one."""
+    current = tagset.current
+    return list(dict.fromkeys(Mark(row[0], row[1], current[row[2]], *row[3:]) for row in rows))
+
+
+def read_spans(rows: Rows, tagset: Tagset) -> list[Span]:
+    """The same as the engine's values, labelled with today's class codes."""
+    code = tagset.code
+    return list(dict.fromkeys(Span(row[0], row[1], code[row[2]]) for row in rows))
+
+
+def as_spans(marks: Iterable[Mark], tagset: Tagset) -> list[Span]:
+    return [Span(mark.start, mark.end, tagset.code[mark.class_id]) for mark in marks]
+
+
+def as_marks(spans: Iterable[Span], tagset: Tagset, origin: Origin = Origin.HAND) -> list[Mark]:
+    return [Mark(span.start, span.end, tagset.resolve(span.label), origin) for span in spans]
+
+
+def write_marks(marks: Iterable[Mark]) -> list[list[Any]]:
+    return [
+        [mark.start, mark.end, mark.class_id, str(mark.origin)]
+        + ([mark.unsure, mark.comment] if mark.unsure or mark.comment else [])
+        for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end, mark.class_id))
+    ]
+
+
+def tidy_mark(mark: Mark, text: str) -> Mark:
+    try:
+        start, end = tidy_range(text, mark.start, mark.end)
+    except InputError as error:
+        message = _("The span %(start)s-%(end)s is empty or outside the text.")
+        raise Refusal(message % {"start": mark.start, "end": mark.end}, error.code) from error
+    return replace(mark, start=start, end=end)
+
+
+def check_fit(marks: Iterable[Mark], text: str, *, nested: bool) -> None:
+    for mark, other in split_clashes(marks, nested=nested)[1]:
+        message = (
+            _("“%(one)s” crosses “%(other)s”. One span may lie inside another, but not across it.")
+            if nested
+            else _("“%(one)s” overlaps “%(other)s”, and spans do not nest in this project.")
+        )
+        words = {"one": text[mark.start : mark.end], "other": text[other.start : other.end]}
+        raise Refusal(message % words, "overlap")

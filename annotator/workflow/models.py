@@ -1,0 +1,235 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotator.corpus.models import Batch, Document
+from annotator.projects.models import EntityClass, Project
+
+USER = settings.AUTH_USER_MODEL
+
+
+class Stage(models.TextChoices):
+    NEW = "new", _("New")
+    ANNOTATION = "annotation", _("Annotation")
+    CONFERENCE = "conference", _("Conference")
+    ADJUDICATION = "adjudication", _("Adjudication")
+    GOLD = "gold", _("Gold")
+    FLAGGED = "flagged", _("Flagged")
+
+
+class Flag(models.TextChoices):
+    GARBLED = "garbled", _("The text is garbled or cut off")
+    DUPLICATE = "duplicate", _("It repeats another document")
+    OFF_TOPIC = "off-topic", _("It does not belong in this corpus")
+    OTHER = "other", _("Another reason")
+
+
+class Case(models.Model):
+    """A document's passage through the workflow. Every write about the document locks this row."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="cases", db_index=False)
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="cases")
+    stage = models.CharField(max_length=12, choices=Stage, default=Stage.NEW)
+    # While sealed, someone may yet work on it blind, so no one sees anyone else's layers beyond
+    # their own pair's. A case is unsealed once, and no seat opens on it afterwards.
+    sealed = models.BooleanField(default=True)
+    seats = models.PositiveSmallIntegerField(default=0)  # blind annotators; set by the first
+    open_seats = models.PositiveSmallIntegerField(default=0)
+    # A calibration document, and once settled a practice one. It is no part of the corpus.
+    calibration = models.BooleanField(default=False)
+    gold = models.ForeignKey("Layer", models.DO_NOTHING, null=True, related_name="+")
+    reopened = models.BooleanField(default=False)  # its gold stands until a new one replaces it
+    note = models.TextField(blank=True)  # why it was sent back or reopened
+    flag = models.CharField(max_length=12, choices=Flag, blank=True)
+    priority = models.IntegerField(default=0)  # the admin's: higher comes first
+    position = models.FloatField(default=0)  # within a priority lower comes first, then by id
+    chosen_by_model = models.BooleanField(default=False)  # active learning set its position
+    started_at = models.DateTimeField(null=True)  # its suggestions are frozen from then on
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "stage", "-priority", "position", "document"]),
+            models.Index(fields=["project"], condition=Q(open_seats__gt=0), name="open_seats"),
+            models.Index(fields=["project"], condition=Q(calibration=True), name="calibration"),
+        ]
+
+
+class Layer(models.Model):
+    """One set of spans on one document. A draft is also its owner's assignment."""
+
+    class Kind(models.TextChoices):
+        ANNOTATION = "annotation", _("Annotation")
+        CONFERENCE = "conference", _("Conference result")
+        GOLD = "gold", _("Gold")
+        PRACTICE = "practice", _("Practice")
+
+    class Status(models.TextChoices):
+        STAGED = "staged", _("Being imported")
+        DRAFT = "draft", _("Draft")
+        SUBMITTED = "submitted", _("Submitted")  # frozen for good
+        WITHDRAWN = "withdrawn", _("Taken back")
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="layers")
+    kind = models.CharField(max_length=12, choices=Kind)
+    status = models.CharField(max_length=12, choices=Status, default=Status.DRAFT)
+    owner = models.ForeignKey(USER, models.PROTECT, null=True, related_name="layers")
+    partner = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")  # co-owner
+    seat = models.PositiveSmallIntegerField(default=0)  # 0 and 1 are a pair, 2 and 3 another
+    round = models.PositiveSmallIntegerField(default=1)  # later rounds are not blind
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="layers")  # imported
+    version = models.PositiveIntegerField(default=0)
+    guideline_version = models.PositiveIntegerField(default=1)
+    seconds = models.PositiveIntegerField(default=0)  # active time
+    had_suggestions = models.BooleanField(default=False)
+    reason = models.TextField(blank=True)  # an adjudicator's note on a gold layer
+    started_at = models.DateTimeField(null=True)
+    touched_at = models.DateTimeField(default=timezone.now)
+    submitted_at = models.DateTimeField(null=True)
+    # Read and write these through annotator.workflow.marks.
+    spans = models.JSONField(default=list)
+    decided = models.JSONField(default=list)  # ranges of suggestions or questions dealt with
+    base = models.JSONField(default=list)  # the spans that a gold draft started from
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "status"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["case", field, "round"],
+                condition=Q(kind="annotation", status__in=["draft", "submitted"]),
+                name=f"one_annotation_a_{field}",
+            )
+            for field in ("seat", "owner")
+        ] + [
+            models.UniqueConstraint(
+                fields=["case"], condition=Q(kind="gold", status="draft"), name="one_gold_draft"
+            )
+        ]
+
+    @property
+    def pair(self) -> int:
+        return self.seat // 2
+
+
+class Conference(models.Model):
+    class Status(models.TextChoices):
+        OPEN = "open", _("Open")
+        CLOSED = "closed", _("Closed")
+        SKIPPED = "skipped", _("Skipped: no differences")
+        NOT_CONFERRED = "not-conferred", _("Not conferred")
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="conferences")
+    first = models.ForeignKey(Layer, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Layer, models.CASCADE, related_name="+")
+    result = models.ForeignKey(Layer, models.CASCADE, null=True, related_name="+")
+    round = models.PositiveSmallIntegerField(default=1)  # later rounds follow a sending back
+    status = models.CharField(max_length=14, choices=Status, default=Status.OPEN, db_index=True)
+    version = models.PositiveIntegerField(default=0)  # rises with every change, for polling
+    seconds = models.JSONField(default=dict)  # active time, by user id
+    opened_at = models.DateTimeField(default=timezone.now)
+    closed_at = models.DateTimeField(null=True)
+
+
+class Difference(models.Model):
+    class Kind(models.TextChoices):
+        MISSED = "missed", _("Missed")
+        CLASS = "class", _("Class")
+        BOUNDARY = "boundary", _("Boundary")
+        CLITIC = "clitic", _("Clitic only")
+        ADDED = "added", _("Raised in conference")
+
+    class State(models.TextChoices):
+        OPEN = "open", _("Open")
+        PROPOSED = "proposed", _("Proposed")
+        SETTLED = "settled", _("Settled")
+        PASSED = "passed", _("Passed to the adjudicator")
+
+    conference = models.ForeignKey(Conference, models.CASCADE, related_name="differences")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    first = models.JSONField(default=list)  # each side's spans here
+    second = models.JSONField(default=list)
+    proposal = models.JSONField(null=True)  # the spans to keep; the outcome, once settled
+    proposed_by = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    last_actor = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    version = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["start", "id"]
+
+
+class Message(models.Model):
+    difference = models.ForeignKey(Difference, models.CASCADE, related_name="messages")
+    author = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Suggestions(models.Model):
+    """What the machine offers on one train document, the same to each of its annotators."""
+
+    case = models.OneToOneField(Case, models.CASCADE, primary_key=True)
+    source = models.CharField(max_length=100)  # "rules", "import" or "model:VERSION"
+    spans = models.JSONField()  # [start, end, class id, confidence or null]
+
+
+class Ruling(models.Model):
+    """An adjudicator's decision on one name, kept as a precedent."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="rulings")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    name = models.TextField()
+    context = models.JSONField()  # [the words before, the words after]
+    entity_class = models.ForeignKey(EntityClass, models.CASCADE, null=True)  # null: no entity
+    reason = models.TextField()
+    author = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class Event(models.Model):
+    """A line of a document's history. It never holds spans or counts."""
+
+    class Kind(models.TextChoices):
+        ASSIGNED = "assigned", _("Assigned")
+        TAKEN_BACK = "taken-back", _("Work taken back")
+        SUBMITTED = "submitted", _("Annotation submitted")
+        CONFERRED = "conferred", _("Conference closed")
+        SENT_ON = "sent-on", _("Sent on to adjudication")
+        CLAIMED = "claimed", _("Adjudication started")
+        SENT_BACK = "sent-back", _("Sent back")
+        GOLD = "gold", _("Made gold")
+        REOPENED = "reopened", _("Reopened")
+        REVISED = "revised", _("Gold revised")
+        RULING = "ruling", _("Ruling saved")
+        FLAGGED = "flagged", _("Flagged as unusable")
+        RESTORED = "restored", _("Flag removed")
+        CALIBRATION = "calibration", _("Put in a calibration round")
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="events")
+    kind = models.CharField(max_length=12, choices=Kind)
+    actor = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    subject = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")  # done to whom
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Operation(models.Model):
+    """The answer that a write got, so that a repeat of it gets the same."""
+
+    key = models.CharField(max_length=160, primary_key=True)  # user, target and the client's id
+    answer = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
