@@ -1,0 +1,98 @@
+"""Creating people and changing their accounts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.errors import Conflict, Forbidden, NotFound, Refusal
+
+
+@contextmanager
+def refusing_invalid(field: str = "") -> Iterator[None]:
+    """Turns Django's validation errors into a Refusal whose `field` says where to show it."""
+    try:
+        yield
+    except ValidationError as error:
+        field = field or next(iter(error.message_dict))
+        raise Refusal(" ".join(error.messages), field=field) from error
+
+
+def require_site_admin(actor: User) -> None:
+    if not actor.is_superuser:
+        raise Forbidden(_("Only a site admin may do this."))
+
+
+def find_user(username: str) -> User:
+    user = User.objects.filter(username=User.normalize_username(username.strip())).first()
+    if user is None:
+        raise NotFound(_("There is no user called %(name)s.") % {"name": username})
+    return user
+
+
+def create_user(
+    username: str, password: str | None = None, *, display_name: str = "", admin: bool = False
+) -> User:
+    """With no password, the person sets their own through a reset link."""
+    user = User(
+        username=User.normalize_username(username.strip()),
+        display_name=display_name.strip(),
+        is_superuser=admin,
+    )
+    with refusing_invalid():
+        user.clean_fields(exclude=["password"])
+    taken = _("There is already a user called %(name)s.") % {"name": user.username}
+    if User.objects.filter(username__iexact=user.username).exists():
+        raise Conflict(taken, "name-taken", field="username")
+    if password is None:
+        user.set_unusable_password()
+    else:
+        _assign_password(user, password)
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError as error:
+        raise Conflict(taken, "name-taken", field="username") from error
+    return user
+
+
+def _assign_password(user: User, password: str) -> None:
+    with refusing_invalid("password"):
+        validate_password(password, user)
+    user.set_password(password)
+
+
+def set_password(user: User, password: str) -> None:
+    """Also ends the person's sessions and voids their reset links."""
+    _assign_password(user, password)
+    user.save(update_fields=["password"])
+
+
+def update_profile(user: User, *, display_name: str, language: str = "") -> None:
+    if language and language not in dict(settings.LANGUAGES):
+        raise Refusal(_("The interface is not available in that language."), field="language")
+    user.display_name, user.language = display_name.strip(), language
+    with refusing_invalid():
+        user.clean_fields(exclude=["password"])
+    user.save(update_fields=["display_name", "language"])
+
+
+def set_standing(user: User, *, active: bool, admin: bool, actor: User) -> None:
+    """People are deactivated, never deleted, so that their work keeps its author."""
+    require_site_admin(actor)
+    if user == actor and not (active and admin):
+        raise Conflict(_("Ask another site admin to do this, so that the site always has one."))
+    user.is_active, user.is_superuser = active, admin
+    user.save(update_fields=["is_active", "is_superuser"])
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    """For someone who has just proved themselves with a link."""
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")

@@ -1,0 +1,48 @@
+"""API tokens: shown once, stored hashed, revocable."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import ApiToken, User
+from annotator.accounts.services import refusing_invalid
+from annotator.errors import NotFound
+
+LAST_USE_PRECISION = timedelta(minutes=10)  # so that reading through the API seldom writes
+
+
+def _digest(secret: str) -> str:
+    # A token is 256 random bits, so unlike a password it needs no salt or slow hash.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_token(user: User, name: str) -> tuple[ApiToken, str]:
+    """Returns the token and its secret, which cannot be read again."""
+    secret = f"wifaq_{secrets.token_urlsafe(32)}"
+    token = ApiToken(user=user, name=name.strip(), digest=_digest(secret))
+    with refusing_invalid():
+        token.clean_fields(exclude=["last_used_at"])
+    token.save()
+    return token, secret
+
+
+def revoke_token(user: User, token_id: int) -> None:
+    deleted, _by_model = user.api_tokens.filter(pk=token_id).delete()
+    if not deleted:
+        raise NotFound(_("There is no such token."))
+
+
+def user_for_token(secret: str) -> User | None:
+    try:
+        token = ApiToken.objects.select_related("user").get(digest=_digest(secret))
+    except ApiToken.DoesNotExist:
+        return None
+    if not token.user.is_active:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token.user

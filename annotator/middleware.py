@@ -1,0 +1,46 @@
+"""What every request passes through, beside Django's own middleware."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.locale import LocaleMiddleware
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def guard_requests(get_response: View) -> View:
+    """Refuses an oversized upload before reading it, and keeps answers out of shared caches."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = str(request.META.get("CONTENT_LENGTH", ""))
+        if length.isdecimal() and int(length) > settings.WIFAQ_MAX_UPLOAD_MB * 2**20:
+            return _too_large(request)
+        response = get_response(request)
+        response.headers.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    return middleware
+
+
+def _too_large(request: HttpRequest) -> HttpResponse:
+    message = _("An upload may hold %(limit)d MB. Split it, or raise WIFAQ_MAX_UPLOAD_MB.") % {
+        "limit": settings.WIFAQ_MAX_UPLOAD_MB
+    }
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"code": "too-large", "message": message}, status=413)
+    return HttpResponse(message, status=413, content_type="text/plain; charset=utf-8")
+
+
+class UserLocaleMiddleware(LocaleMiddleware):
+    """The language that a person chose, else the one that their browser asks for."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        chosen = getattr(request.user, "language", "")
+        if chosen in dict(settings.LANGUAGES):
+            translation.activate(chosen)
+            request.LANGUAGE_CODE = chosen
+        else:
+            super().process_request(request)

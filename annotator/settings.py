@@ -1,0 +1,219 @@
+"""Settings, read from the environment. docs/deployment.md lists them all.
+
+Importing this module writes nothing: the home is created by whoever first needs it.
+"""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.functional import lazy
+
+from annotator.home import home_path, stored_secret_key
+
+env = environ.Env()
+
+PACKAGE = Path(__file__).resolve().parent
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent  # wheel, else checkout
+WIFAQ_HOME = home_path()
+
+DEBUG = env.bool("WIFAQ_DEBUG", default=False)
+SECRET_KEY = env.str("WIFAQ_SECRET_KEY", default="") or lazy(stored_secret_key, str)()
+
+# The address
+
+WIFAQ_PUBLIC_URL = env.str("WIFAQ_PUBLIC_URL", default="").rstrip("/")
+public = urlsplit(WIFAQ_PUBLIC_URL)
+if WIFAQ_PUBLIC_URL and (public.scheme not in ("http", "https") or not public.hostname):
+    raise ImproperlyConfigured(
+        f"WIFAQ_PUBLIC_URL must look like https://example.org/wifaq, not {WIFAQ_PUBLIC_URL}"
+    )
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("WIFAQ_ALLOWED_HOSTS", default=[])]
+if public.hostname:
+    ALLOWED_HOSTS.append(public.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{public.scheme}://{public.netloc.lower()}"]
+FORCE_SCRIPT_NAME = public.path or None
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = LANGUAGE_COOKIE_PATH = f"{public.path}/"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = public.scheme == "https"
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 if public.scheme == "https" else 0
+# HSTS for subdomains and browsers' preload lists would bind hosts that are not ours.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+# The application
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "annotator.accounts",
+    "annotator.jobs",
+    "annotator.projects",
+    "annotator.corpus",
+    "annotator.workflow",
+    "annotator.learning",
+    "annotator.exchange",
+    "annotator.reports",
+    "annotator.web",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "annotator.middleware.guard_requests",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "annotator.middleware.UserLocaleMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "annotator.urls"
+WSGI_APPLICATION = "annotator.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = f"{public.path}/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+
+LANGUAGE_CODE = "en"
+# Only languages that have a translation: a browser that asks for another would get English
+# words in a mirrored page.
+LANGUAGES = [("en", "English")]
+LOCALE_PATHS = [PACKAGE / "locale"]
+TIME_ZONE = env.str("WIFAQ_TIME_ZONE", default="UTC")
+
+# Data
+
+database: dict[str, Any] = (
+    env.db_url("DATABASE_URL")
+    if env.str("DATABASE_URL", default="")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": WIFAQ_HOME / "wifaq.sqlite3"}
+)
+if database.get("ENGINE") == "django.db.backends.sqlite3":
+    database["OPTIONS"] = {
+        # A deferred transaction that starts to write fails at once instead of waiting its turn.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DATABASES = {"default": {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, **database}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = WIFAQ_HOME / "files"  # never served as it is: every download goes through a view
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20  # a form or a JSON body, files apart
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+WIFAQ_MAX_UPLOAD_MB = env.int("WIFAQ_MAX_UPLOAD_MB", default=500)
+
+# Jobs
+
+REDIS_URL = env.str("REDIS_URL", default="")
+WIFAQ_LEASE_SECONDS = env.float("WIFAQ_LEASE_SECONDS", default=30.0)
+WIFAQ_TASK_MODULES = env.list("WIFAQ_TASK_MODULES", default=[])  # beside each app's tasks.py
+
+# Signing in
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{validator}"}
+    for validator in (
+        "UserAttributeSimilarityValidator",
+        "MinimumLengthValidator",
+        "CommonPasswordValidator",
+        "NumericPasswordValidator",
+    )
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign-in"
+SESSION_COOKIE_NAME = "wifaq_session"  # other Django sites on localhost share its cookies
+AXES_FAILURE_LIMIT = 8
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # a whole team may share one address
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotator.api.auth.TokenAuthentication",
+        "annotator.api.auth.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["annotator.api.codec.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": [
+        "annotator.api.codec.JSONParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "annotator.api.errors.handle_exception",
+    "URL_FORMAT_OVERRIDE": None,  # leaves ?format= to mean a corpus format
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Wifaq",
+    "DESCRIPTION": "Offsets count Unicode code points, and a span's end is exclusive. "
+    "Every error is an object with `code` and `message`.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVERS": [{"url": WIFAQ_PUBLIC_URL}] if WIFAQ_PUBLIC_URL else [],
+    "COMPONENT_SPLIT_REQUEST": True,
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "annotator": {"level": env.str("WIFAQ_LOG_LEVEL", default="INFO").upper()},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # a refused request is no fault of the server
+    },
+}
