@@ -1,0 +1,76 @@
+"""Invitation links. Each admits one person, and only its digest is kept."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.accounts.services import create_user, refusing_invalid
+from annotator.errors import NotFound
+from annotator.projects.members import grant_roles, parse_roles
+from annotator.projects.models import Invitation, Membership, Project
+
+LIFETIME = timedelta(days=7)
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _spent() -> NotFound:
+    message = _("This invitation has been used, withdrawn or has expired. Ask for a new one.")
+    return NotFound(message, "spent-link")
+
+
+def invite(admin: Membership, roles: Iterable[str], note: str = "") -> tuple[Invitation, str]:
+    """Returns the invitation and its token, which cannot be read again."""
+    token = secrets.token_urlsafe(24)
+    invitation = Invitation(
+        project=admin.project,
+        token_hash=_digest(token),
+        roles=[role.value for role in parse_roles(roles, at_least_one=True)],
+        note=note.strip(),
+        expires_at=timezone.now() + LIFETIME,
+    )
+    with refusing_invalid():
+        invitation.clean_fields()
+    invitation.save()
+    return invitation, token
+
+
+def open_invitations(project: Project) -> QuerySet[Invitation]:
+    return project.invitations.filter(expires_at__gt=timezone.now()).order_by("-id")
+
+
+def withdraw(project: Project, invitation_id: int) -> None:
+    if not project.invitations.filter(pk=invitation_id).delete()[0]:
+        raise _spent()
+
+
+def find_invitation(token: str) -> Invitation:
+    live = Invitation.objects.select_related("project").filter(expires_at__gt=timezone.now())
+    invitation = live.filter(token_hash=_digest(token)).first()
+    if invitation is None:
+        raise _spent()
+    return invitation
+
+
+@transaction.atomic
+def accept(token: str, user: User) -> Membership:
+    invitation = find_invitation(token)
+    withdraw(invitation.project, invitation.pk)  # of two people at once, only one gets past this
+    return grant_roles(invitation.project, user, invitation.roles)
+
+
+@transaction.atomic
+def accept_as_newcomer(token: str, username: str, password: str, display_name: str = "") -> User:
+    find_invitation(token)
+    user = create_user(username, password, display_name=display_name)
+    accept(token, user)
+    return user

@@ -1,0 +1,85 @@
+"""Who belongs to a project, and what its admin may do for them."""
+
+from collections.abc import Iterable
+
+from axes.utils import reset as forget_failed_sign_ins
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.accounts.services import create_user, find_user, set_password
+from annotator.errors import Conflict, Forbidden, Refusal
+from annotator.projects.locking import changing
+from annotator.projects.models import Membership, Project, Role
+from annotator.projects.queries import everyone_in, team_of
+
+
+def parse_roles(roles: Iterable[str], *, at_least_one: bool = False) -> list[Role]:
+    wanted = set(roles)
+    if wanted - set(Role.values) or (at_least_one and not wanted):
+        message = _("Choose from the roles annotator, adjudicator and admin.")
+        raise Refusal(message, "bad-role", field="roles")
+    return [role for role in Role if role in wanted]
+
+
+def set_roles(project: Project, user: User, roles: Iterable[str]) -> Membership:
+    """No roles means that they have left. `workflow.team.set_roles` also frees their work."""
+    wanted = parse_roles(roles)
+    with changing(project):
+        member, _created = Membership.objects.get_or_create(project=project, user=user)
+        if member.is_admin and Role.ADMIN not in wanted:
+            admins = project.memberships.filter(is_admin=True, user__is_active=True)
+            if not admins.exclude(pk=member.pk).exists():
+                message = _("A project keeps at least one admin. Make someone else an admin first.")
+                raise Conflict(message, "last-admin")
+        for role in Role:
+            setattr(member, f"is_{role}", role in wanted)
+        member.save(update_fields=[f"is_{role}" for role in Role])
+    return member
+
+
+def grant_roles(project: Project, user: User, roles: Iterable[str]) -> Membership:
+    """Adds to the roles that they hold, so no work needs freeing."""
+    wanted = parse_roles(roles, at_least_one=True)
+    with changing(project):
+        member = team_of(project).filter(user=user).first()
+        return set_roles(project, user, [*wanted, *(member.roles if member else [])])
+
+
+def add_member(
+    project: Project,
+    username: str,
+    roles: Iterable[str],
+    *,
+    password: str | None = None,
+    display_name: str = "",
+) -> Membership:
+    """With a password the person is new to the site. Without, they already have an account."""
+    wanted = parse_roles(roles, at_least_one=True)
+    if password is None:
+        user = find_user(username)
+    else:
+        user = create_user(username, password, display_name=display_name)
+    return grant_roles(project, user, wanted)
+
+
+def resettable_by(admin: Membership) -> QuerySet[Membership]:
+    """Whoever sets a password can become its owner, which must give the admin nothing new."""
+    others = everyone_in(admin.project).exclude(user=admin.user)
+    if admin.user.is_superuser:
+        return others
+    administered = admin.user.memberships.filter(is_admin=True).values("project")
+    elsewhere = Membership.objects.exclude(project__in=administered).values("user")
+    return others.filter(user__is_superuser=False).exclude(user__in=elsewhere)
+
+
+@transaction.atomic
+def reset_member_password(admin: Membership, user: User, password: str) -> None:
+    """Ends the person's sessions and API tokens too, as the old password may have leaked."""
+    if not resettable_by(admin).filter(user=user).exists():
+        message = _("Only a site admin may reset a password that also opens other projects.")
+        raise Forbidden(message)
+    set_password(user, password)
+    user.api_tokens.all().delete()
+    forget_failed_sign_ins(username=user.username)

@@ -1,0 +1,76 @@
+"""Reading a project's classes, people and guidelines."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotator.errors import NotFound
+from annotator.projects.access import HAS_A_ROLE
+from annotator.projects.models import EntityClass, Guideline, Membership, Project
+from annotator.projects.presets import TAGSET_FORMAT
+
+# A change to what a class means makes a new version of the guidelines. One to its look does not.
+MEANING = (
+    "code",
+    "name_en",
+    "name_ar",
+    "definition_en",
+    "definition_ar",
+    "examples",
+    "counter_examples",
+)
+CLASS_FIELDS = (*MEANING, "group_en", "group_ar", "colour", "key")
+
+
+def live_classes(project: Project) -> QuerySet[EntityClass]:
+    return project.classes.filter(merged_into=None)
+
+
+def find_class(project: Project, class_id: int) -> EntityClass:
+    found = live_classes(project).filter(pk=class_id).first()
+    if found is None:
+        raise NotFound(_("The project has no class %(label)s.") % {"label": class_id})
+    return found
+
+
+def class_values(entity_class: EntityClass) -> dict[str, Any]:
+    return {field: getattr(entity_class, field) for field in CLASS_FIELDS}
+
+
+def tagset_file(project: Project) -> dict[str, Any]:
+    """What `create_project` takes, to start another project with the same classes."""
+    guideline = current_guideline(project)
+    return {
+        "format": TAGSET_FORMAT,
+        "guideline_en": guideline.text_en,
+        "guideline_ar": guideline.text_ar,
+        "classes": [class_values(entity_class) for entity_class in live_classes(project)],
+    }
+
+
+def current_guideline(project: Project) -> Guideline:
+    return project.guidelines.latest("version")
+
+
+def find_guideline(project: Project, version: int) -> Guideline:
+    found = project.guidelines.select_related("author").filter(version=version).first()
+    if found is None:
+        raise NotFound(_("The guidelines have no such version."))
+    return found
+
+
+def everyone_in(project: Project) -> QuerySet[Membership]:
+    """Those who have left too."""
+    return project.memberships.select_related("user").order_by("user__username")
+
+
+def team_of(project: Project) -> QuerySet[Membership]:
+    return everyone_in(project).filter(HAS_A_ROLE)
+
+
+def find_member(project: Project, user_id: int) -> Membership:
+    found = everyone_in(project).filter(user_id=user_id).first()
+    if found is None:
+        raise NotFound(_("This person is not a member of the project."))
+    return found

@@ -1,0 +1,41 @@
+"""Creating a project and changing its settings."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.accounts.services import refusing_invalid
+from annotator.errors import Conflict
+from annotator.projects import classes, guidelines, members, presets
+from annotator.projects.models import Project, Role
+
+SETTINGS = ("name", "description", "workflow", "allows_nesting", "two_pair_percent")
+
+
+def create_project(
+    slug: str, name: str, tagset: Any = "default", admin: User | None = None, **settings: Any
+) -> Project:
+    """`tagset` is a preset's name, or the parsed content of a tagset file."""
+    content = presets.read_tagset(tagset)
+    project = Project(slug=slug.strip(), name=name.strip(), **settings)
+    check_settings(project)
+    with transaction.atomic():
+        try:
+            project.save()
+        except IntegrityError as error:
+            message = _("There is already a project called %(slug)s.") % {"slug": project.slug}
+            raise Conflict(message, "slug-taken", field="slug") from error
+        classes.create_classes(project, content["classes"])
+        guidelines.write_first_version(project, content, admin)
+        if admin:
+            members.set_roles(project, admin, [Role.ADMIN])
+    return project
+
+
+def check_settings(project: Project) -> None:
+    with refusing_invalid():
+        project.clean_fields()
+    with refusing_invalid("two_pair_percent"):
+        project.validate_constraints()
