@@ -1,0 +1,1 @@
+"""The sample project that `wifaq demo` serves."""
