@@ -1,0 +1,187 @@
+"""The rules for numbers, dates, times and counts, in the notation of patterns.py.
+
+At each word, the first rule that fits wins. Models use these rules' output as a feature, so any
+change to what they match needs a new RULES_VERSION.
+"""
+
+from typing import Final, NamedTuple
+
+RULES_VERSION: Final = 1
+
+UNTAGGED: Final = ""  # the words are passed over
+AS_NEXT: Final = "as next"  # the first number of a range takes the class of the second
+
+
+class Rule(NamedTuple):
+    label: str
+    confidence: float
+    pattern: str
+    after: str = ""  # what must come just before, outside the span
+
+
+PHRASES: Final = {
+    "TO_HUNDRED": "(ones|one) AND tens | (ones|eleven_head) ten | ones | tens | ten",
+    "GROUP": "digits | (ones hundred | hundred | hundreds) (AND (TO_HUNDRED|one))? | TO_HUNDRED",
+    "SCALED": "(GROUP|fraction) (AND fraction)? (scale|scale_plural)+ | scale+",
+    "MONTH_NAME": "month | month_head month_tail | month_owner month_owned",
+    "ANY_MONTH": "MONTH_NAME | doubtful_month",
+    "OTHER_MONTH": "(slash|dash)? ANY_MONTH | open ANY_MONTH close",
+    "ERA": "قبل (الميلاد|الهجرة) | ق ANY? م | ~(الميلاد|الهجرة) | era",
+    "ORDINAL": "ordinal (ten | AND the_tens)? | the_tens",
+    "FEMININE_ORDINAL": "feminine_ordinal (ten | AND the_tens)?",
+    "OF_YEAR": "(comma | من? ~year_word)? year (?!MEASURE|person|thing) ERA?",
+    "DAY_AND_MONTH": "(day|ORDINAL) (من? شهر | من)? ANY_MONTH OTHER_MONTH? OF_YEAR?",
+    "NUMERIC_DATE": """
+        (day slash day slash (year|small) | day dash day dash year | dotted_date
+         | year slash day slash day | year dash day dash day) ERA?""",
+    "DAY_PART": "day_part (?! day_word|weekday) | (بعد|قبل|في|من) the_day_part | بعد منتصف الليل",
+    "PAST_THE_HOUR": "AND (the_fraction | (digits|TO_HUNDRED) minutes) | إلا (fraction|the_fraction)",
+    "PER_CENT": "percent_sign | per_cent | (في|ب) the_hundred",
+    "MEASURE": "PER_CENT | scale | scale_plural | currency | unit | time_unit | years | degrees",
+    "HALF": "AND fraction the_time_unit?",
+    "FROM_ZERO": "(تحت|فوق|دون) الصفر",
+    "AGE_CUE": "age_cue age_link? about? (digits (إلى | dash | و))?",
+    "PEOPLE": "person | person_plural | sound_plural | (من|بين) ~(the_people|person_plural|the_sound_plural)",
+}
+
+# A number in digits or words. The rules of AFTER_NUMBER are tried where it ends.
+NUMBER: Final = """
+    minus? (SCALED (AND (SCALED|GROUP))* (AND fraction)?
+            | GROUP (point GROUP | AND fraction | fraction_plural | على GROUP (?!MEASURE))?)"""
+
+AFTER_NUMBER: Final = (
+    Rule("PCT", 0.98, "PER_CENT"),
+    Rule("MON", 0.97, "من? (currency currency_kind? | currency_sign)"),
+    Rule("TEM", 0.9, "degrees? heat_scale? FROM_ZERO"),
+    Rule(UNTAGGED, 0, "degrees heat_scale?", after="change_cue"),
+    Rule(UNTAGGED, 0, "degrees (على | heat_scale? (أعلى|أقل|أكثر))"),
+    Rule("TEM", 0.9, "degrees (heat_scale | م) | فهرنهايت"),
+    Rule("TEM", 0.85, "degrees", after="heat_cue ANY{0,3}"),
+    Rule("AGE", 0.95, "(years|time_unit) HALF?", after="AGE_CUE"),
+    Rule("AGE", 0.95, "(years|time_unit) (?= من (العمر|عمره|عمرها))"),
+    Rule("AGE", 0.85, "years (?= close)", after="open"),
+    Rule("AGE", 0.85, "years (?= comma)", after="comma"),
+    Rule("AGE", 0.6, "years", after="عن | تحت | دون | person reaches"),
+    Rule("TQY", 0.9, "(years|time_unit) (HALF | AND (digits|TO_HUNDRED) time_unit)?"),
+    Rule(
+        "UNT",
+        0.95,
+        "(unit_prefix? unit | unit_prefix) unit_kind? ((في|slash) (the_time_unit|ساعة))?",
+    ),
+    Rule(AS_NEXT, 0.8, "(?= (إلى | أو | dash | ~حتى | AND) (digits|TO_HUNDRED))"),
+    Rule("AGE", 0.85, "", after="AGE_CUE"),
+    Rule("NBR", 0.7, "(slash digits)*", after="number_cue open? | score_cue"),
+    Rule("PCN", 0.92, "(?= PEOPLE)"),
+    Rule("PCN", 0.75, "(?! thing|feminine_plural)", after="victims_cue about?"),
+    Rule("OCN", 0.9, "(?= thing|feminine_plural)"),
+    Rule("OCN", 0.5, "(?= من)"),
+    Rule("OCN", 0.7, "(?= word)"),
+    Rule("NBR", 0.35, ""),
+)
+
+# Tried before a number is read. Each key lists the classes of the words that can open its rules.
+RULES: Final = {
+    "digits": (
+        Rule("DAT", 0.98, "NUMERIC_DATE"),
+        Rule("DAT", 0.97, "DAY_AND_MONTH"),
+        Rule("DAT", 0.85, "day (?= من (الشهر | هذا الشهر))"),
+        Rule("DAT", 0.97, "whole ERA? (?! MEASURE)", after="(عام|سنة|العام) open?"),
+        Rule("DAT", 0.95, "year ERA?", after="year_word open?"),
+        Rule("DAT", 0.9, "year (?! م unit_kind) ERA | whole (قبل الميلاد | هـ)"),
+        Rule("TIM", 0.95, "(clock|hour) PAST_THE_HOUR? DAY_PART"),
+        Rule("TIM", 0.8, "clock (?! MEASURE)"),
+        Rule("TIM", 0.9, "digits (?= zone)"),
+        Rule("DAT", 0.85, "recent_year (?! MEASURE|person|person_plural|thing|currency_sign)"),
+        Rule("DAT", 0.6, "year (?! MEASURE|word|PEOPLE)", after="في | منذ | حتى | dash | open"),
+        Rule("DAT", 0.6, "day slash day (?! slash)", after="في | day_word"),
+        Rule("NBR", 0.95, "digits ((dash|slash)? digits)+", after="phone_cue | score_cue"),
+        Rule(
+            "NBR",
+            0.85,
+            "(small|صفر) (dash|slash) (small|صفر) (?! (?! يوم weekday) MEASURE|ANY_MONTH|person|thing)",
+        ),
+        Rule(UNTAGGED, 0, "digits", after="ال"),
+    ),
+    "digits ones": (Rule(UNTAGGED, 0, "AFTER_PREPOSITION (digits|ones) degrees heat_scale?"),),
+    "ones ten": (
+        Rule("TIM", 0.8, "TO_HUNDRED PAST_THE_HOUR? DAY_PART"),
+        Rule(UNTAGGED, 0, "ten", after="ordinal | feminine_ordinal"),
+    ),
+    "currency_sign": (Rule("MON", 0.95, "currency_sign digits (scale|scale_plural)?"),),
+    "percent_sign": (Rule("PCT", 0.95, "percent_sign digits"),),
+    "digits_with_unit": (Rule("UNT", 0.9, "digits_with_unit"),),
+    "weekday": (
+        Rule("DAT", 0.97, "weekday (comma|في|الموافق)? (DAY_AND_MONTH|NUMERIC_DATE)"),
+        Rule("DAT", 0.97, "weekday", after="day_word"),
+        Rule("DAT", 0.95, "weekday (?= last_or_next)"),
+        Rule("DAT", 0.85, "(?! الاثنين|الجمعة) weekday"),
+        Rule("DAT", 0.6, "الجمعة", after="(?! صلاة|خطبة) ANY"),
+        Rule("DAT", 0.6, "الاثنين (?! معا|من)", after="(?! بين|كلا|definite|the_people) ANY"),
+    ),
+    "ordinal the_tens": (
+        Rule("DAT", 0.97, "DAY_AND_MONTH"),
+        Rule("DAT", 0.85, "ORDINAL (?= من (الشهر | هذا الشهر))"),
+    ),
+    "month month_head month_owner doubtful_month": (
+        Rule("DAT", 0.95, "ANY_MONTH OTHER_MONTH? (day comma? year | OF_YEAR)"),
+        Rule("DAT", 0.95, "ANY_MONTH OTHER_MONTH | ANY_MONTH (?= last_or_next)"),
+        Rule("DAT", 0.95, "ANY_MONTH", after="شهر | شهري"),
+        Rule(
+            "DAT", 0.9, "(?! صفر) ANY_MONTH", after="في | منذ | حتى | خلال | مطلع | نهاية | منتصف"
+        ),
+        Rule("DAT", 0.8, "(?! مارس) MONTH_NAME"),
+    ),
+    "season": (Rule("DAT", 0.95, "season OF_YEAR"),),
+    "decade decade_of": (
+        Rule(UNTAGGED, 0, "decade من (العمر|عمره|عمرها)"),
+        Rule("DAT", 0.9, "(decade من | decade_of) القرن (ORDINAL|last_or_next) | decade"),
+    ),
+    "القرن": (Rule("DAT", 0.95, "القرن (ORDINAL | ال? small) ERA?"),),
+    "الساعة": (Rule("TIM", 0.95, "الساعة (digits|FEMININE_ORDINAL) PAST_THE_HOUR? DAY_PART?"),),
+    "feminine_ordinal the_tens": (
+        Rule("AGE", 0.9, "(FEMININE_ORDINAL|the_tens) (?= من (العمر|عمره|عمرها))"),
+        Rule("AGE", 0.9, "FEMININE_ORDINAL | the_tens", after="سن | عمر"),
+        Rule("TIM", 0.9, "FEMININE_ORDINAL (PAST_THE_HOUR DAY_PART? | DAY_PART)"),
+    ),
+    "منتصف": (Rule("TIM", 0.85, "منتصف (الليل|النهار)"),),
+    "two_years two_time_units": (
+        Rule("AGE", 0.9, "(two_years|two_time_units) HALF?", after="AGE_CUE"),
+        Rule("TQY", 0.92, "(two_years|two_time_units) (HALF | اثنين)?"),
+    ),
+    "fraction": (
+        Rule("TQY", 0.9, "fraction (one_time_unit|الساعة)"),
+        Rule("MON", 0.9, "fraction currency"),
+        Rule("UNT", 0.9, "fraction unit"),
+    ),
+    "one_time_unit time_unit years": (
+        Rule("AGE", 0.85, "one_time_unit (one|HALF)?", after="AGE_CUE"),
+        Rule("TQY", 0.85, "(time_unit|years) (one | HALF | كامل | كاملة)"),
+        Rule("TQY", 0.9, "one_time_unit", after="مدة | مدته | مدتها"),
+        Rule(
+            "TQY",
+            0.7,
+            "one_time_unit (?! open? digits | ANY_MONTH | weekday | definite | day_word | scale)",
+            after="duration_cue about?",
+        ),
+    ),
+    "the_time_units": (Rule("TQY", 0.8, "the_time_units (the_count ten? | the_tens | ال digits)"),),
+    "two_coins": (Rule("MON", 0.9, "two_coins"),),
+    "two_units": (Rule("UNT", 0.85, "two_units unit_kind?"),),
+    "two_degrees": (Rule("TEM", 0.7, "two_degrees heat_scale? FROM_ZERO"),),
+    "currency": (Rule("MON", 0.9, "currency one"),),
+    "unit": (Rule("UNT", 0.85, "unit one"),),
+    "one": (
+        Rule("PCT", 0.95, "one PER_CENT"),
+        Rule("PCN", 0.8, "one (?! AND tens)", after="person"),
+        Rule("OCN", 0.7, "one (?! AND tens)", after="thing"),
+    ),
+    "two_people": (Rule("PCN", 0.85, "two_people"),),
+    "two_things": (Rule("OCN", 0.85, "two_things"),),
+    "اثنان اثنين اثنتان اثنتين": (Rule(UNTAGGED, 0, "ones", after="two_people | two_things"),),
+    "the_count": (
+        Rule("PCN", 0.7, "the_count ten?", after="the_people | the_sound_plural"),
+        Rule("OCN", 0.6, "the_count ten?", after="definite"),
+    ),
+}
+
+NUMBER_OPENERS: Final = "digits ones one eleven_head ten tens hundred hundreds scale fraction minus"

@@ -1,0 +1,70 @@
+"""The cold start: suggestions from rules and name lists, with no trained model."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from itertools import pairwise
+from types import MappingProxyType
+from typing import Final
+
+import numpy as np
+
+from ner_engine.document import Span
+from ner_engine.rules.matcher import Match, Rules
+from ner_engine.rules.names import Entry, NameIndex, find_places
+from ner_engine.rules.vocabulary import built_in_vocabulary
+from ner_engine.text.normalise import name_key
+from ner_engine.text.sentences import sentence_edges
+from ner_engine.text.tokens import token_bounds
+
+_OWN_NAME_CONFIDENCE: Final = 0.9
+
+
+@cache
+def _rules() -> Rules:
+    return Rules(built_in_vocabulary())
+
+
+@lru_cache(maxsize=4)
+def _own_names(name_lists: tuple[tuple[str, tuple[str, ...]], ...]) -> NameIndex:
+    return NameIndex(
+        (name, Entry(label, _OWN_NAME_CONFIDENCE)) for label, names in name_lists for name in names
+    )
+
+
+def suggest(
+    text: str, name_lists: Mapping[str, Iterable[str]] = MappingProxyType({})
+) -> list[Span]:
+    """Spans in order, none overlapping. `name_lists` maps a label to a project's own names.
+
+    Where two overlap, the longer wins; then a project's name, a rule, and last a known place.
+    """
+    starts, ends = token_bounds(text)
+    edges = sentence_edges(text, starts)
+    tokens = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    id_of = {word: index for index, word in enumerate(dict.fromkeys(tokens))}
+    ids = np.array([id_of[word] for word in tokens], np.int64)
+    key_of = {word: name_key(word) for word in id_of}
+
+    own_names = _own_names(tuple((label, tuple(names)) for label, names in name_lists.items()))
+    own: list[Match] = []
+    places: list[Match] = []
+    for first, stop in pairwise(edges.tolist()):
+        words = tokens[first:stop]
+        keys = [key_of[word] for word in words]
+        places += _shifted(find_places(words, keys), first)
+        if name_lists:
+            own += _shifted(own_names.find(words, keys), first)
+
+    taken = np.zeros(len(tokens), bool)
+    spans = []
+    matches = own + _rules().match(list(id_of), ids, edges) + places
+    for match in sorted(matches, key=lambda match: match.first - match.stop):
+        if not taken[match.first : match.stop].any():
+            taken[match.first : match.stop] = True
+            start, end = int(starts[match.first]) + match.offset, int(ends[match.stop - 1])
+            spans.append(Span(start, end, match.label, match.confidence))
+    return sorted(spans)
+
+
+def _shifted(matches: Iterable[Match], tokens: int) -> list[Match]:
+    return [m._replace(first=m.first + tokens, stop=m.stop + tokens) for m in matches]
