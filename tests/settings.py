@@ -16,12 +16,11 @@ os.environ["DATABASE_URL"] = os.environ.get("WIFAQ_TEST_DATABASE_URL", "")
 os.environ["WIFAQ_HOME"] = tempfile.mkdtemp(prefix="wifaq-tests-")
 atexit.register(shutil.rmtree, os.environ["WIFAQ_HOME"], ignore_errors=True)
 
-from annotator.settings import *  # noqa: E402, F403
 from annotator.settings import DATABASES, WIFAQ_HOME  # noqa: E402
+from tests.server_settings import *  # noqa: E402, F403
 
 if not os.environ.pop("DATABASE_URL"):
     # A file, so that threads in a test meet SQLite's real locking.
     DATABASES["default"]["TEST"] = {"NAME": WIFAQ_HOME / "test.sqlite3"}
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # else each test client indexes the static files again

@@ -5,7 +5,6 @@ Wifaq sends no mail, so a link is printed or shown to an admin, who passes it on
 
 from datetime import timedelta
 
-from axes.utils import reset as forget_failed_sign_ins
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.core import signing
@@ -87,5 +86,4 @@ def user_for_reset_token(token: str) -> User:
 def reset_password(token: str, password: str) -> User:
     user = user_for_reset_token(token)
     set_password(user, password)
-    forget_failed_sign_ins(username=user.username)
     return user

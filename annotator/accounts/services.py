@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from axes.utils import reset as forget_failed_sign_ins
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.password_validation import validate_password
@@ -70,9 +71,10 @@ def _assign_password(user: User, password: str) -> None:
 
 
 def set_password(user: User, password: str) -> None:
-    """Also ends the person's sessions and voids their reset links."""
+    """Also ends the person's sessions, voids their reset links and lifts a lockout."""
     _assign_password(user, password)
     user.save(update_fields=["password"])
+    forget_failed_sign_ins(username=user.username)
 
 
 def update_profile(user: User, *, display_name: str, language: str = "") -> None:

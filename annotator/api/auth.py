@@ -1,6 +1,6 @@
 """Who is calling: a script with a token, or a page with its session."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -11,6 +11,11 @@ from rest_framework.request import Request
 from annotator.accounts.models import User
 from annotator.accounts.tokens import user_for_token
 from annotator.errors import Forbidden
+
+
+def user_of(request: Request) -> User:
+    """Every route requires a sign-in, which the type of `request.user` cannot say."""
+    return cast(User, request.user)
 
 
 class TokenAuthentication(authentication.BaseAuthentication):

@@ -6,7 +6,13 @@ from pathlib import Path
 from annotator.errors import Refusal, Unavailable
 from annotator.home import create_home, create_private_file, home_lock
 
-SHARED_SERVICES = ("DATABASE_URL", "REDIS_URL", "WIFAQ_PUBLIC_URL", "WIFAQ_SECRET_KEY")
+SHARED_SERVICES = (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "WIFAQ_PUBLIC_URL",
+    "WIFAQ_SECRET_KEY",
+    "WIFAQ_SETTINGS_MODULE",
+)
 
 
 def open_site(home: Path | None = None) -> None:
@@ -24,7 +30,8 @@ def open_site(home: Path | None = None) -> None:
         for name in SHARED_SERVICES:
             os.environ.pop(name, None)
     if not settings.configured:  # another project's settings may be named in the shell
-        os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+        module = os.environ.get("WIFAQ_SETTINGS_MODULE") or "annotator.settings"
+        os.environ["DJANGO_SETTINGS_MODULE"] = module
     try:
         django.setup()
     except (ImproperlyConfigured, ValueError) as error:

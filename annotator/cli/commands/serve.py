@@ -1,0 +1,23 @@
+import os
+
+import click
+
+from annotator.cli.site import open_site
+
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
+
+@click.command()
+@click.option("--host", default=LOOPBACK[0], show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--no-worker", is_flag=True, help="Leave jobs to a separate `wifaq worker`.")
+@click.option("--web-processes", type=click.IntRange(1, 64), default=2, show_default=True)
+def command(host: str, port: int, no_worker: bool, web_processes: int) -> None:
+    """Run the site: a web server and a worker."""
+    if host not in LOOPBACK and not os.environ.get("WIFAQ_PUBLIC_URL"):
+        # People will come by whatever name this machine has on their network.
+        os.environ.setdefault("WIFAQ_ALLOWED_HOSTS", "*")
+    open_site()
+    from annotator.cli.serving import serve
+
+    serve(host, port, worker=not no_worker, web_processes=web_processes)

@@ -1,0 +1,45 @@
+"""Getting a job done from the command line."""
+
+from contextlib import closing, suppress
+from typing import Any
+
+import click
+from django.db.models import Q
+
+from annotator.errors import Conflict
+from annotator.jobs.crew import Crew
+from annotator.jobs.models import ACTIVE, Job, Queue
+from annotator.jobs.queries import live_workers
+from annotator.jobs.services import cancel, result_of, wait_for
+from annotator.processes import stop_requests
+
+
+def see_through(job: Job) -> Any:
+    """Waits for the job and returns its result, or raises its error. Ctrl-C cancels it.
+
+    Where no worker serves its queue, one runs for as long as the job does.
+    """
+    crew = Crew(warm=False)
+    shown = ""
+
+    def look(job: Job) -> None:
+        nonlocal shown
+        if stop_requested():
+            with suppress(Conflict):  # it has just ended
+                cancel(job)
+        for queue in _unserved_queues(job) - {hand.queue for hand in crew.hands}:
+            crew.hire(Queue(queue))
+        crew.tend()
+        line = f"{int(job.progress * 10) * 10:3d}% {job.message}"
+        if job.is_active and job.message and line != shown:
+            click.echo(shown := line, err=True)
+
+    with stop_requests() as stop_requested, closing(crew):
+        return result_of(wait_for(job, each_look=look))
+
+
+def _unserved_queues(job: Job) -> set[str]:
+    needed = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=ACTIVE)
+    return set(
+        needed.exclude(queue__in=live_workers().values("queue")).values_list("queue", flat=True)
+    )
