@@ -1,0 +1,112 @@
+"""The options and the reporting that all commands on corpus files share."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+import click
+
+from ner_engine import formats
+from ner_engine.document import Document
+from ner_engine.formats.inputs import Paths
+from ner_engine.formats.offsets import UNITS
+from ner_engine.formats.registry import READABLE, WRITABLE
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_BY_SUFFIX: Final = {
+    ".conll": "conll",
+    ".iob": "conll",
+    ".bio": "conll",
+    ".csv": "csv",
+    ".xlsx": "xlsx",
+    ".xmi": "xmi",
+    ".spacy": "spacy",
+}
+
+
+def _label_map(_context: click.Context, _option: click.Parameter, path: Path | None) -> Any:
+    return formats.read_label_map(path) if path else None
+
+
+def _with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def input_options(command: Command) -> Command:
+    """Adds keywords of `formats.read`. Take them as `**reading` and pass them on."""
+    return _with_options(
+        command,
+        click.option(
+            "--from",
+            "format",
+            type=click.Choice(READABLE),
+            help="The input's format. By default it is recognised from the content.",
+        ),
+        click.option("--encoding", metavar="NAME", help="The input's encoding, such as cp1256."),
+        click.option(
+            "--map",
+            "label_map",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            callback=_label_map,
+            help="Rows of old<TAB>new labels or tags. A new label of O drops the span.",
+        ),
+        click.option("--skip-bad", is_flag=True, help="List bad records and go on without them."),
+        click.option(
+            "--offsets", type=click.Choice(UNITS), help="What a doccano file's offsets count."
+        ),
+        click.option(
+            "--annotator",
+            metavar="NAME",
+            help="Take this person's layer from an export of several.",
+        ),
+    )
+
+
+def output_options(command: Command) -> Command:
+    """Adds the parameters `output` and `to`."""
+    return _with_options(
+        command,
+        click.option(
+            "-o",
+            "--output",
+            type=click.Path(path_type=Path, allow_dash=True),
+            help="A file, a folder or a zip. By default, standard output.",
+        ),
+        click.option(
+            "--to",
+            type=click.Choice(WRITABLE),
+            help="The output's format. By default the one that its suffix names, or else jsonl.",
+        ),
+    )
+
+
+def print_report(report: formats.Report) -> None:
+    for line in report.lines():
+        click.echo(line, err=True)
+
+
+def read_documents(paths: Paths, **reading: Any) -> Iterator[Document]:
+    """Stream the documents, then say on standard error what was changed or left out."""
+    report = reading.pop("report", None) or formats.Report()
+    yield from formats.read(paths, report=report, **reading)
+    print_report(report)
+
+
+def write_documents(
+    documents: Iterable[Document], output: Path | None, to: str | None, **writing: Any
+) -> formats.Report:
+    """Write to `output` or standard output, and say on standard error what was lost."""
+    if output is None or str(output) == "-":
+        if to in ("xlsx", "spacy") and sys.stdout.isatty():
+            raise click.UsageError(f"{to} is not text; name a file with -o")
+        report = formats.write(documents, sys.stdout.buffer, to or "jsonl", bare=True, **writing)
+        sys.stdout.buffer.flush()
+    else:
+        to = to or _BY_SUFFIX.get(Path(output).suffix.lower(), "jsonl")
+        report = formats.write(documents, output, to, **writing)
+    print_report(report)
+    return report

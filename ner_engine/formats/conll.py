@@ -1,0 +1,174 @@
+"""CoNLL columns: a token and its tags on each line, and a blank line after each sentence."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import IO, Final
+
+from ner_engine.document import Document
+from ner_engine.formats import token_documents
+from ner_engine.formats.meta import PIECE_OF
+from ner_engine.formats.reading import Reading, quote
+from ner_engine.formats.token_documents import DIRECTION_MARKS, INVISIBLE, Mark, Sentence
+from ner_engine.formats.token_layout import DOCUMENT_MARK, find_layout, is_comment, split_line
+from ner_engine.formats.token_tags import LONGEST_SENTENCE, Row, Tags, cut_long_run
+from ner_engine.formats.writing import Writing
+from ner_engine.tagging_scheme import OUTSIDE, decode
+
+_BLANK: Final = INVISIBLE + "\x1a"  # DOS ends a file with Ctrl-Z
+_NEW_DOCUMENT: Final = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?")
+_LOST_SEPARATOR: Final = re.compile(r"([^A-Za-z\s]+)(O|[BI]-[A-Z]+)")
+_LOST_LINE_END: Final = re.compile(r"(O|[BI]-[A-Z]+)([\u0621-\u064a]+)")
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    yield from token_documents.documents(reading, _Parser(reading).parse())
+
+
+class _Parser:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._layout = find_layout(reading.source.head())
+        self._tags = Tags(reading, opens_with_inside=self._layout.opens_with_inside)
+
+    def parse(self) -> Iterator[Sentence | Mark]:
+        blank = _BLANK + (self._layout.separator or "")
+        block: list[str] = []
+        first, unbroken = 1, False
+        for number, line in enumerate(self._reading.source.lines(), 1):
+            if line.strip(blank):
+                block.append(line)
+                if len(block) == LONGEST_SENTENCE:
+                    if not unbroken:
+                        self._reading.note(
+                            "long-run", "no sentence breaks; cut at full stops", first
+                        )
+                    ends = self._sentence_ends(block)
+                    yield from self._parse_cut(first, block, ends)
+                    first, block, unbroken = first + ends[-1], block[ends[-1] :], True
+                continue
+            if block:
+                yield from self._parse_rest(first, block, unbroken)
+            first, block, unbroken = number + 1, [], False
+        if block:
+            yield from self._parse_rest(first, block, unbroken)
+        self._tags.note_rare_labels()
+
+    def _sentence_ends(self, block: list[str]) -> list[int]:
+        rows = [split_line(line, self._layout.separator) for line in block]
+        words = [row[min(self._layout.word, len(row) - 1)] for row in rows]
+        return cut_long_run(words, [len(row) == 1 or OUTSIDE in row for row in rows])
+
+    def _parse_rest(
+        self, first: int, block: list[str], unbroken: bool
+    ) -> Iterable[Sentence | Mark]:
+        if not unbroken:
+            return self._parse_block(first, block)
+        return self._parse_cut(first, block, sorted({*self._sentence_ends(block), len(block)}))
+
+    def _parse_cut(
+        self, first: int, block: list[str], ends: list[int]
+    ) -> Iterator[Sentence | Mark]:
+        for start, end in pairwise([0, *ends]):
+            yield from self._parse_block(first + start, block[start:end])
+
+    def _parse_block(self, first: int, block: list[str]) -> Iterable[Sentence | Mark]:
+        sentence = self._parse_regular(first, block)
+        return [sentence] if sentence else self._parse_lines(first, block)
+
+    def _parse_regular(self, first: int, block: list[str]) -> Sentence | None:
+        """Nearly every sentence is a clean rectangle of tags seen before: take it by columns."""
+        layout = self._layout
+        rows = [line.split(layout.separator) for line in block]
+        if len(layout.tags) != 1 or set(map(len, rows)) != {layout.width}:
+            return None
+        table = list(zip(*rows, strict=True))
+        words = [word.strip(INVISIBLE) for word in table[layout.word]]
+        if "" in words or DOCUMENT_MARK in words:
+            return None
+        try:
+            tags = list(map(self._tags.known.__getitem__, table[layout.tags[0]]))
+        except KeyError:
+            return None
+        columns = {name: table[index] for name, index in layout.columns.items()}
+        return self._tags.sentence(
+            range(first, first + len(block)), words, decode(tags), {**columns}
+        )
+
+    def _parse_lines(self, first: int, block: list[str]) -> Iterator[Sentence | Mark]:
+        rows: list[Row] = []
+        sound = True
+        for number, line in enumerate(block, first):
+            bare = line.strip(INVISIBLE)
+            new_document = _NEW_DOCUMENT.fullmatch(bare)
+            if new_document or bare.startswith(DOCUMENT_MARK):
+                yield from self._tags.sentences(rows)
+                yield Mark(new_document[1] if new_document else None)
+                rows = []
+            elif not rows and self._layout.tags and is_comment(bare):
+                self._reading.note("attribute", quote(bare), number)
+            else:
+                found = [self._row(number, fields) for fields in self._mend(number, line)]
+                rows += filter(None, found)
+                sound = sound and all(found)
+        yield from (sentence for sentence in self._tags.sentences(rows) if sound)
+
+    def _row(self, number: int, fields: list[str]) -> Row | None:
+        layout = self._layout
+        if len(fields) < layout.width:
+            cause = f"{quote(' '.join(fields))} has {len(fields)} of the {layout.width} columns"
+            self._reading.reject(
+                "columns", f"{cause} of the other lines: a token first, then its tag", number
+            )
+            return None
+        tags = [fields[index] for index in layout.tags] + fields[layout.width :]
+        columns = {name: fields[index] for name, index in layout.columns.items()}
+        return Row(number, fields[layout.word], tags, columns)
+
+    def _mend(self, number: int, line: str) -> list[list[str]]:
+        """The line's fields. Damage that has only one reading is undone, and reported."""
+        layout, is_tag = self._layout, self._tags.clean
+        fields = split_line(line, layout.separator)
+        if len(fields) < layout.width:  # a tab where the other lines have spaces, or the reverse
+            fields = max(fields, line.strip(DIRECTION_MARKS).split(), key=len)
+        if layout.width != 2:
+            return [fields]
+        mended = None
+        match fields:
+            case [tag] if line[0].isspace() and is_tag(tag):
+                return [["", tag]]
+            case [field] if joined := _LOST_SEPARATOR.fullmatch(field):
+                mended = [list(joined.groups())]
+            case [tag, word] if tag[:2] in ("B-", "I-") and is_tag(tag) and not is_tag(word):
+                mended = [[word, tag]]
+            case [word, field, tag] if not is_tag(field) and (
+                joined := _LOST_LINE_END.fullmatch(field)
+            ):
+                mended = [[word, joined[1]], [joined[2], tag]]
+        if mended:
+            now = " and ".join(quote(" ".join(row)) for row in mended)
+            self._reading.note("mended-line", f"{quote(line)} read as {now}", number)
+        return mended or [fields]
+
+
+def write(documents: Iterable[Document], out: IO[bytes], writing: Writing) -> None:
+    from ner_engine.formats.token_export import tagged_sentences
+
+    writing.report.scheme = writing.scheme
+    separator = writing.separator
+    names: list[str] | None = None
+    marking = False
+    for document in documents:
+        names = list(document.columns) if names is None else names
+        if document.columns.keys() - set(names):
+            writing.note("columns", document)
+        # The pieces of a file that had no marks go back together.
+        marking = marking or PIECE_OF not in document.meta
+        blocks = [separator.join([DOCUMENT_MARK, *["-X-"] * len(names), OUTSIDE])] * marking
+        nested = document.tokens is not None if writing.nested is None else writing.nested
+        for sentence in tagged_sentences(
+            document, writing, names, nested=nested, separator=separator
+        ):
+            rows = zip(sentence.words, *sentence.columns, sentence.tags, strict=True)
+            blocks.append("\n".join(map(separator.join, rows)))
+        out.write("".join(f"{block}\n\n" for block in blocks).encode())

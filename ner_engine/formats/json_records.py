@@ -1,0 +1,163 @@
+"""The records of a JSON Lines file or of a JSON array, one at a time, and checks of their fields."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Final, TypeVar
+
+import orjson
+
+from ner_engine.document import Span
+from ner_engine.errors import InputError
+from ner_engine.formats import limits
+from ner_engine.formats.reading import GiveUp, Reading, quote
+from ner_engine.formats.report import Report
+from ner_engine.formats.source import Source
+
+Record = dict[str, Any]
+T = TypeVar("T")
+
+_KIND_NAMES: Final = {str: "a string", list: "a list", dict: "an object"}
+_BETWEEN_VALUES: Final = re.compile(r"[\s,]*")
+_WHOLE_LINE: Final = re.compile(r"^\{.*\}\s*$", re.MULTILINE)
+
+
+def records(reading: Reading) -> Iterator[tuple[int, Record]]:
+    """Each object with the line that it starts on."""
+    head = reading.source.head().lstrip()
+    spread_out = head.startswith("[") or (
+        re.match(r"\{\s*\n", head) and not _WHOLE_LINE.search(head)
+    )
+    for line, value in _values(reading) if spread_out else _lines(reading):
+        if isinstance(value, dict):
+            yield line, value
+        else:
+            reading.reject("json", f"{quote(value)} is not a JSON object", line)
+
+
+def _lines(reading: Reading) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(reading.source.lines(), 1):
+        if not line or line.isspace():
+            reading.note("blank-line", "the line is blank", number)
+            continue
+        try:
+            yield number, orjson.loads(line.lstrip("\ufeff"))
+        except orjson.JSONDecodeError as error:
+            reading.reject(
+                "json", f"this is not JSON: {error.msg}, at column {error.colno}", number
+            )
+
+
+def _values(reading: Reading) -> Iterator[tuple[int, Any]]:
+    """The items of an array, or values that follow one another, without holding the file."""
+    source, decoder = reading.source, json.JSONDecoder()
+    chunks = source.chunks(None)
+    buffer, position, line, in_array = "", 0, 1, False
+    while True:
+        start = _BETWEEN_VALUES.match(buffer, position).end()  # type: ignore[union-attr]
+        line += buffer.count("\n", position, start)
+        position = start
+        if buffer.startswith("]" if in_array else "[", position):
+            position, in_array = position + 1, not in_array
+            continue
+        try:
+            value, end = decoder.raw_decode(buffer, position)
+        except json.JSONDecodeError as error:
+            rest = buffer[position:]
+            more = "".join(islice(chunks, 1 + len(rest) // 2**16))
+            if more and len(rest) <= limits.RECORD_CHARACTERS:
+                buffer, position = rest + more, 0
+                continue
+            if not rest and not in_array:
+                return
+            cause = f"this is not JSON: {error.msg}" if rest else "the file ends before its last ]"
+            raise source.error(
+                "json", cause, line + buffer.count("\n", position, error.pos)
+            ) from None
+        except (RecursionError, ValueError) as error:
+            raise source.error("json", "a value is too deeply nested or too long", line) from error
+        with reading.record(line):
+            yield line, storable(value)
+        line += buffer.count("\n", position, end)
+        position = end
+
+
+def storable(value: T) -> T:
+    """The value, unless it could not be written out again."""
+    try:
+        orjson.dumps([[[value]]])  # writers put it a few levels down
+    except orjson.JSONEncodeError as error:
+        raise InputError("json", f"the record cannot be stored: {error}") from error
+    return value
+
+
+def recognise(source: Source) -> str:
+    try:
+        for _, record in islice(records(Reading(source, Report())), 200):
+            if name := _format_of(record):
+                return name
+    except (InputError, GiveUp):
+        pass  # the reader meets the same fault, and reports it
+    return "jsonl"
+
+
+def _format_of(record: Record) -> str | None:
+    if "spans" in record or "layers" in record:
+        return "jsonl"
+    if "tokens" in record and ("text" not in record or "ner_tags" in record):
+        return "huggingface"
+    if isinstance(record.get("data"), dict) or "annotation_id" in record:
+        return "label-studio"
+    if any(map(holds_regions, record.values())):
+        return "label-studio"
+    keys = ("label", "labels", "entities", "annotations")
+    return "doccano" if any(isinstance(record.get(key), list) for key in keys) else None
+
+
+def holds_regions(value: object) -> bool:
+    """Whether a value is a list of spans as Label Studio's JSON-MIN writes them."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and "start" in first and "labels" in first
+
+
+def expect(value: object, kind: type[T], what: str) -> T:
+    if not isinstance(value, kind):
+        found = "missing" if value is None else quote(value)
+        raise InputError("field", f"{what} must be {_KIND_NAMES[kind]}, but is {found}")
+    return value
+
+
+def objects(value: object, what: str) -> list[Record]:
+    """A list of objects, which may be missing."""
+    items = expect(value or [], list, what)
+    return [expect(item, dict, f"each item of {what}") for item in items]
+
+
+def make_span(start: Any, end: Any, label: Any, confidence: Any = None) -> Span:
+    if type(start) is not int or type(end) is not int:
+        start, end = _whole_number(start), _whole_number(end)
+    if type(label) is int:
+        label = str(label)
+    if type(label) is not str or not label.strip():
+        raise InputError("label", f"the span {start}-{end} has no label")
+    if confidence is not None and not (type(confidence) in (int, float) and 0 <= confidence <= 1):
+        raise InputError("field", f"the confidence {quote(confidence)} is not from 0 to 1")
+    return Span(start, end, label.strip(), confidence)
+
+
+def _whole_number(value: object) -> int:
+    if not re.fullmatch(r"-?\d{1,12}(\.0)?", str(value)):
+        found = "missing" if value is None else quote(value)
+        raise InputError("span-range", f"an offset must be a whole number, but is {found}")
+    return int(str(value).removesuffix(".0"))
+
+
+def identifier(value: object) -> str | None:
+    if value is not None and type(value) not in (str, int):
+        raise InputError("field", f"the id {quote(value)} is not a string or a whole number")
+    return None if value is None else str(value)
+
+
+def json_line(record: Record) -> bytes:
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)

@@ -1,0 +1,120 @@
+"""Wifaq JSONL, the lossless format: one document a line."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO, Any, Final
+
+from ner_engine.document import Document, Range, Span
+from ner_engine.errors import InputError
+from ner_engine.formats.json_records import (
+    Record,
+    expect,
+    identifier,
+    json_line,
+    make_span,
+    records,
+    storable,
+)
+from ner_engine.formats.meta import own_meta
+from ner_engine.formats.reading import Reading, describe, quote
+from ner_engine.formats.writing import Writing
+
+_FIELDS: Final = frozenset(
+    {"id", "text", "spans", "meta", "split", "layers", "tokens", "sentences", "columns"}
+)
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    for line, record in records(reading):
+        with reading.record(line):
+            yield from_record(reading, line, record)
+
+
+def from_record(reading: Reading, line: int, record: Record) -> Document:
+    text = expect(record.get("text"), str, '"text"')
+    meta = dict(expect(record.get("meta") or {}, dict, '"meta"'))
+    if extra := [key for key in record if key not in _FIELDS]:
+        reading.note("extra-field", f"{quote(', '.join(extra))} kept as metadata", line)
+        meta = {key: record[key] for key in extra} | meta
+    layers = expect(record.get("layers") or {}, dict, '"layers"')
+    tokens = _ranges(text, record.get("tokens"), '"tokens"')
+    return reading.document(
+        line,
+        text,
+        None if record.get("spans") is None else _spans(text, record["spans"]),
+        layers={name: _spans(text, spans) for name, spans in layers.items()},
+        id=identifier(record.get("id")),
+        meta=storable(meta),
+        split=record.get("split"),
+        tokens=tokens,
+        sentences=_ranges(text, record.get("sentences"), '"sentences"'),
+        columns=_columns(record.get("columns") or {}, len(tokens or ())),
+    )
+
+
+def _spans(text: str, items: object) -> list[Span]:
+    spans = []
+    for item in expect(items, list, "the spans"):
+        get = (item if type(item) is dict else expect(item, dict, "a span")).get
+        span = make_span(get("start"), get("end"), get("label"), get("confidence"))
+        if "text" in item and item["text"] != text[span.start : span.end]:
+            cause = f"the span {describe(text, span)} says that it is {quote(item['text'])}"
+            raise InputError("span-text", cause)
+        spans.append(span)
+    return spans
+
+
+def _ranges(text: str, items: Any, what: str) -> list[Range] | None:
+    if items is None:
+        return None
+    cause = f"{what} must be [start, end] pairs inside the text, in order and not overlapping"
+    try:
+        ranges = [(start, end) for start, end in items]
+    except (TypeError, ValueError):
+        raise InputError("field", cause) from None
+    reached = 0
+    for start, end in ranges:
+        if type(start) is not int or type(end) is not int or not reached <= start < end:
+            raise InputError("field", cause)
+        reached = end
+    if reached > len(text):
+        raise InputError("field", cause)
+    return ranges
+
+
+def _columns(columns: object, length: int) -> dict[str, list[str]]:
+    checked = expect(columns, dict, '"columns"')
+    for name, values in checked.items():
+        if type(values) is not list or len(values) != length or set(map(type, values)) - {str}:
+            raise InputError("field", f"the column {quote(name)} must have a string for each token")
+    return checked
+
+
+def write(documents: Iterable[Document], out: IO[bytes], writing: Writing) -> None:
+    for document in documents:
+        out.write(json_line(to_record(document)))
+
+
+def to_record(document: Document) -> Record:
+    """The document as JSON. One that nobody has annotated has no "spans"."""
+    record = {
+        "id": document.id,
+        "text": document.text,
+        "spans": _span_records(document.spans) if document.labelled or document.spans else None,
+        "meta": own_meta(document),
+        "split": document.split,
+        "layers": {name: _span_records(spans) for name, spans in document.layers.items()} or None,
+        "tokens": document.tokens,
+        "sentences": document.sentences,
+        "columns": dict(document.columns) or None,
+    }
+    return {key: value for key, value in record.items() if value is not None}
+
+
+def _span_records(spans: Iterable[Span]) -> list[Record]:
+    items = []
+    for span in spans:
+        item: Record = {"start": span.start, "end": span.end, "label": span.label}
+        if span.confidence is not None:
+            item["confidence"] = span.confidence
+        items.append(item)
+    return items

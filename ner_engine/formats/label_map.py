@@ -1,0 +1,29 @@
+"""The file behind `--map`."""
+
+import os
+import re
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from ner_engine.formats.reading import quote
+from ner_engine.formats.source import Source
+from ner_engine.formats.token_documents import INVISIBLE
+
+
+def read_label_map(path: str | os.PathLike[str]) -> dict[str, str]:
+    """Rows of `old<TAB>new`. With no tab in a row, a comma, a semicolon or spaces will do."""
+    file = Path(path)
+    source = Source(str(file), PurePosixPath(file.name), 0, partial(file.open, "rb"))
+    label_map: dict[str, str] = {}
+    for number, line in enumerate(source.lines(), 1):
+        line = line.strip(INVISIBLE)
+        if not line or line.startswith("# "):
+            continue
+        fields = re.split(r"\t+" if "\t" in line else r"\s*[,;]\s*|\s+", line)
+        if len(fields) != 2 or not all(fields):
+            cause = f"{quote(line)} must be the old label, a tab and the new label"
+            raise source.error("map", cause, number)
+        old, new = (field.strip(INVISIBLE) for field in fields)
+        if label_map.setdefault(old, new) != new:
+            raise source.error("map", f"{quote(old)} is already mapped to {label_map[old]}", number)
+    return label_map

@@ -1,0 +1,12 @@
+"""The most that a reader accepts. docs/formats.md states each of these."""
+
+from typing import Final
+
+DOCUMENT_CHARACTERS: Final = 1_000_000
+RECORD_CHARACTERS: Final = 50_000_000  # a line, a JSON value, or a file that is parsed whole
+UNPACKED_BYTES: Final = 4 * 2**30  # all the archives of one reading together
+OFFICE_BYTES: Final = 500 * 2**20  # one DOCX or XLSX file, unpacked
+FILES: Final = 200_000
+ARCHIVE_DEPTH: Final = 3
+SPAN_DEPTH: Final = 50
+LABEL_CHARACTERS: Final = 200

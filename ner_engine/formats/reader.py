@@ -1,0 +1,103 @@
+"""Read any files, folders and zips as one stream of documents."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from itertools import groupby
+
+from ner_engine.document import Document
+from ner_engine.errors import InputError
+from ner_engine.formats.inputs import Inputs, Paths
+from ner_engine.formats.layers import merge_layers, settle
+from ner_engine.formats.meta import origin
+from ner_engine.formats.plan import Part, plan
+from ner_engine.formats.reading import GiveUp, Reading
+from ner_engine.formats.recognise import SELF_ENCODED, recognise
+from ner_engine.formats.registry import FORMATS, READABLE, find_format
+from ner_engine.formats.report import FileRead, Report
+
+
+def read(
+    paths: Paths,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    label_map: Mapping[str, str] | None = None,
+    report: Report | None = None,
+    skip_bad: bool = False,
+    offsets: str | None = None,
+    annotator: str | None = None,
+) -> Iterator[Document]:
+    """Stream the documents, with tidy spans that may nest but never cross.
+
+    After a bad record no more documents come, and one InputError lists all the bad records.
+    With `skip_bad` they are only listed in the report. `offsets` names the unit of a doccano
+    file that does not settle it. `annotator` takes that person's layer as the spans.
+    """
+    report = Report() if report is None else report
+    if format:
+        find_format(format, READABLE)
+    _check_encoding(encoding)
+    with ExitStack() as stack, suppress(GiveUp):
+        sources = Inputs(stack, encoding).find(paths)
+        reader = _Reader(report, format, label_map or {}, offsets, skip_bad)
+        for document in reader.documents(plan(sources, format, report)):
+            if not document.text.strip():
+                report.note("empty-text", "there is no text", *origin(document))
+            elif skip_bad or not report.bad:
+                document = settle(document, annotator, report)
+                report.documents += 1
+                report.spans += len(document.spans)
+                yield document
+    if report.bad and not skip_bad:
+        raise report.failure()
+    if not report.documents and not report.bad:
+        name = sources[0].name if len(sources) == 1 else ""
+        raise InputError("empty", "\n".join(["no documents were found", *report.lines()]), name)
+    report.progress = 1.0
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        cause = f"{encoding} is not an encoding; try utf-8, utf-16, cp1256 or iso-8859-6"
+        raise InputError("encoding", cause) from error
+
+
+class _Reader:
+    def __init__(
+        self,
+        report: Report,
+        format: str | None,
+        label_map: Mapping[str, str],
+        offsets: str | None,
+        skip_bad: bool,
+    ) -> None:
+        self._report, self._format = report, format
+        self._choices = (label_map, offsets, skip_bad)
+        self._done = self._total = 0
+
+    def documents(self, parts: list[Part]) -> Iterator[Document]:
+        self._total = sum(part.source.size for part in parts) or 1
+        for group, members in groupby(parts, key=lambda part: part.group):
+            if group is None:
+                yield from (document for part in members for document in self._read(part))
+            else:
+                yield from merge_layers(
+                    ((part, self._read(part)) for part in members), self._report
+                )
+
+    def _read(self, part: Part) -> Iterator[Document]:
+        source, report = part.source, self._report
+        reading = Reading(source, report, *self._choices, part.companion)
+        with reading.record(None):  # what a reader cannot get past makes the rest of its file bad
+            if name := part.format or self._format or recognise(reading):
+                encoding = None if name in SELF_ENCODED else source.encoding
+                report.files.append(FileRead(source.name, name, encoding))
+                if encoding and not (source.given_encoding or encoding.startswith("utf")):
+                    reading.note("encoding", f"read as {encoding}; name another if that is wrong")
+                for document in FORMATS[name].load().read(reading):
+                    report.progress = (self._done + source.position) / self._total
+                    yield replace(document, id=part.id) if part.id else document
+        self._done += source.size

@@ -1,0 +1,74 @@
+"""Tell a file's format from its content. The suffix only settles what the content leaves open."""
+
+import re
+from typing import Final
+
+from ner_engine.formats.inputs import office_format
+from ner_engine.formats.reading import Reading
+from ner_engine.formats.source import Source
+
+SELF_ENCODED: Final = frozenset({"docx", "xlsx", "xmi", "ace"})
+_BY_SUFFIX: Final = {
+    **dict.fromkeys((".conll", ".iob", ".iob2", ".bio", ".bmes"), "conll"),
+    **dict.fromkeys((".csv", ".tsv"), "csv"),
+    **dict.fromkeys((".txt", ".text", ""), "text"),
+    **dict.fromkeys((".jsonl", ".json", ".ndjson"), "jsonl"),
+    ".conllu": "conllu",
+}
+_UNREADABLE: Final = {
+    b"%PDF": "this is a PDF; save its text as plain text or DOCX",
+    b"\xd0\xcf\x11\xe0": "this is an old or protected Office file; save it as DOCX or XLSX",
+    b"{\\rt": "this is RTF; save it as plain text or DOCX",
+    b"Rar!": "this is a RAR archive; pack the files in a zip",
+    b"7z\xbc\xaf": "this is a 7z archive; pack the files in a zip",
+    b"\x89PNG": "this is a picture",
+    b"\xff\xd8\xff": "this is a picture",
+    b"\xac\xed\x00\x05": "this is a serialised Java object; export it as XMI",
+}
+_MARKUP: Final = {
+    "xmi": r"<xmi:XMI\b",
+    "ace": r"<source_file\b",
+    "enamex": r"<(?:ENAMEX|TIMEX|NUMEX)\s|<DOC [^<>]*ANNOTATED=",
+    "sgml": r"\A\s*(?:<[^<>]*>\s*){0,3}<DOC[\s>]",
+}
+_SETTINGS: Final = re.compile(r"<(?:View|typeSystemDescription)\b")
+
+
+def recognise(reading: Reading) -> str | None:
+    """The format, or None for a file in a folder or zip that is no part of the corpus."""
+    source = reading.source
+    magic = source.first_bytes(4)
+    if magic.startswith(b"PK\x03\x04"):
+        return office_format(source)
+    cause = next((cause for start, cause in _UNREADABLE.items() if magic.startswith(start)), None)
+    if cause is None:
+        if source.suffix == ".conf":
+            cause = "these are a tool's settings, not a corpus"
+        elif name := _by_content(source) or _BY_SUFFIX.get(source.suffix):
+            return name
+        elif _SETTINGS.search(source.head()):
+            cause = "these are a tool's settings, not a corpus"
+        elif source.chosen and not source.head().lstrip().startswith("<"):
+            return "text"
+        else:
+            cause = "the format is not one that Wifaq knows; name it if it is"
+    if source.chosen:
+        raise source.error("format", cause)
+    reading.note("skipped-file", cause)
+    return None
+
+
+def _by_content(source: Source) -> str | None:
+    from ner_engine.formats import json_records, token_layout
+
+    head = source.head().lstrip()
+    if head.startswith("#FORMAT=WebAnno"):
+        return "webanno"
+    if re.match(r'\{\s*"|\[\s*[{\]]', head):
+        return json_records.recognise(source)
+    for name, pattern in _MARKUP.items():
+        if "<" in head and re.search(pattern, head, re.IGNORECASE):
+            return name
+    if re.search(r"^1(?:-\d+)?(?:\t[^\t\n]+){9}$", head[:20_000], re.MULTILINE):
+        return "conllu"
+    return "conll" if token_layout.looks_tagged(head) else None

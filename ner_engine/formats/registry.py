@@ -1,0 +1,67 @@
+"""The table of formats. A format's module is imported only when it is used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Final
+
+from ner_engine.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    title: str
+    suffix: str
+    reads: bool = True
+    writes: bool = True
+    # A file for each document, so the output is a folder or a zip.
+    many_files: bool = False
+    # What its writer holds beside the text and flat spans.
+    keeps: tuple[str, ...] = ()
+
+    @property
+    def download_suffix(self) -> str:
+        """The suffix for what `write` puts in a stream."""
+        return ".zip" if self.many_files else self.suffix
+
+    def load(self) -> ModuleType:
+        module = {"csv": "csv_table", "spacy": "docbin"}.get(self.name, self.name)
+        return import_module(f"ner_engine.formats.{module.replace('-', '_')}")
+
+
+_RECORD: Final = ("id", "meta", "split", "nesting", "unlabelled")
+_FILE: Final = ("id", "layers", "nesting")
+_ALL: Final = (*_RECORD, "layers", "confidence", "tokens", "columns")
+
+FORMATS: Final[Mapping[str, Format]] = {
+    row.name: row
+    for row in (
+        Format("jsonl", "Wifaq JSONL", ".jsonl", keeps=_ALL),
+        Format("text", "Plain text", ".txt", many_files=True, keeps=("id", "unlabelled")),
+        Format("conll", "CoNLL columns", ".conll", keeps=("tokens", "columns")),
+        Format("conllu", "CoNLL-U", ".conllu", writes=False),
+        Format("brat", "brat standoff", ".ann", many_files=True, keeps=(*_FILE, "unlabelled")),
+        Format("doccano", "doccano JSONL", ".jsonl", keeps=_RECORD),
+        Format("label-studio", "Label Studio JSON", ".json", keeps=(*_RECORD, "layers")),
+        Format("webanno", "WebAnno TSV 3", ".tsv", many_files=True, keeps=(*_FILE, "tokens")),
+        Format("xmi", "UIMA CAS XMI", ".xmi", many_files=True, keeps=(*_FILE, "tokens")),
+        Format("enamex", "Inline ENAMEX", ".sgml", keeps=("id", "nesting")),
+        Format("sgml", "Newswire SGML", ".sgml", writes=False),
+        Format("ace", "ACE APF", ".apf.xml", writes=False),
+        Format("spacy", "spaCy DocBin", ".spacy", reads=False, keeps=(*_RECORD, "tokens")),
+        Format("huggingface", "Hugging Face JSONL", ".json", keeps=("id", "tokens")),
+        Format("csv", "CSV table", ".csv", keeps=(*_RECORD, "layers")),
+        Format("xlsx", "Excel workbook", ".xlsx", keeps=(*_RECORD, "layers")),
+        Format("docx", "Word document", ".docx", writes=False),
+    )
+}
+READABLE: Final = tuple(name for name, row in FORMATS.items() if row.reads)
+WRITABLE: Final = tuple(name for name, row in FORMATS.items() if row.writes)
+
+
+def find_format(name: str, among: tuple[str, ...]) -> Format:
+    if name not in among:
+        raise InputError("format", f"{name} is not one of the formats {', '.join(among)}")
+    return FORMATS[name]

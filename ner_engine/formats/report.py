@@ -1,0 +1,145 @@
+"""What a reading or a writing found, changed and left out."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any, Final
+
+from ner_engine.errors import InputError
+
+KINDS: Final = {
+    # Reading
+    "encoding": "Files read in an encoding other than Unicode",
+    "skipped-file": "Files not read",
+    "blank-line": "Blank lines passed over",
+    "title-row": "Rows above the header passed over",
+    "empty-text": "Records with no text left out",
+    "empty-token": "Tokens with no letter left out",
+    "mended-line": "Damaged lines mended",
+    "rare-label": "Labels that look mistyped",
+    "long-run": "Long runs of tokens cut into sentences or documents",
+    "trimmed": "Spans whose edge moved off a space or a diacritic",
+    "repeated": "Repeated spans left out",
+    "crossing": "Crossing spans left out",
+    "discontinuous": "Discontinuous spans left out",
+    "empty-span": "Spans with no letter left out",
+    "no-label": "Spans with no label left out",
+    "mapped-out": "Spans left out by the label map",
+    "relation": "Relations and events left out",
+    "attribute": "Attributes and comments left out",
+    "other-annotation": "Annotations that are not named entities left out",
+    "prediction": "Predictions left out",
+    "unfinished": "Skipped, unopened or unfinished annotations left out",
+    "no-agreed-version": "Documents with several annotators and no agreed version",
+    "offset-unit": "Offsets converted from another unit",
+    "extra-field": "Unknown fields",
+    # Writing
+    "nesting": "Nested spans that the format cannot hold",
+    "split-token": "Tokens split at a span's edge",
+    "widened": "Spans moved to the edges of tokens",
+    "span": "Spans that the format cannot hold",
+    "label": "Labels respelled for the format",
+    "spacing": "Documents whose spacing or line ends the format cannot hold",
+    "character": "Documents with characters that the format cannot hold",
+    "document": "Documents that the format cannot hold",
+    "id": "Documents whose id the format cannot hold",
+    "meta": "Documents whose metadata the format cannot hold",
+    "split": "Documents whose split the format cannot hold",
+    "layers": "Documents whose annotators' layers the format cannot hold",
+    "confidence": "Documents whose confidences the format cannot hold",
+    "tokens": "Documents whose own tokens or sentences the format cannot hold",
+    "columns": "Documents whose extra columns the format cannot hold",
+    "unlabelled": "Unannotated documents written as having no entities",
+}
+LISTED: Final = 1000  # of each kind, and of bad records; the counts go on past it
+_SHOWN: Final = 30  # bad records in one message
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    kind: str  # a key of KINDS
+    detail: str
+    file: str = ""  # when writing, the document's id
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return ": ".join(part for part in (place, self.detail) if part)
+
+
+@dataclass(slots=True)
+class FileRead:
+    name: str
+    format: str
+    encoding: str | None  # None where the format settles it, as in XLSX
+
+
+@dataclass(slots=True)
+class Report:
+    """Filled in as documents stream by, so it is complete only after the last one."""
+
+    files: list[FileRead] = field(default_factory=list)
+    documents: int = 0
+    spans: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
+    notes: list[Note] = field(default_factory=list)
+    bad: list[InputError] = field(default_factory=list)
+    bad_count: int = 0
+    progress: float = 0.0  # the share of the input that has been read
+    scheme: str | None = None  # the tag scheme that was written
+
+    def note(self, kind: str, detail: str = "", file: str = "", line: int | None = None) -> None:
+        self.counts[kind] += 1
+        if self.counts[kind] <= LISTED:
+            self.notes.append(Note(kind, detail, file, line))
+
+    def reject(self, error: InputError) -> None:
+        self.bad_count += 1
+        if self.bad_count <= LISTED:
+            self.bad.append(error)
+
+    def failure(self) -> InputError:
+        """The first bad record's error, listing the others and what may be wrong besides."""
+        first = self.bad[0]
+        lines = [first.cause, *self._bad_lines()[1:]]
+        lines += self._note_lines(("rare-label", "repeated", "blank-line"), _SHOWN)
+        return InputError(first.code, "\n".join(lines), first.file, first.line)
+
+    def lines(self, examples: int = 10) -> list[str]:
+        """The report in English: each kind with its count and its first examples."""
+        lines = [f"Tags follow the {self.scheme} scheme."] if self.scheme else []
+        if self.bad:
+            lines += [f"Bad records skipped: {self.bad_count}"]
+            lines += [f"  {line}" for line in self._bad_lines()]
+        return lines + self._note_lines(KINDS, examples)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "files": [asdict(file) for file in self.files],
+            "documents": self.documents,
+            "spans": self.spans,
+            "counts": dict(self.counts),
+            "notes": [asdict(note) for note in self.notes],
+            "bad_count": self.bad_count,
+            "bad": [
+                {"code": error.code, "cause": error.cause, "file": error.file, "line": error.line}
+                for error in self.bad
+            ],
+            "scheme": self.scheme,
+        }
+
+    def _bad_lines(self) -> list[str]:
+        lines = [str(error) for error in self.bad[:_SHOWN]]
+        if self.bad_count > _SHOWN:
+            lines.append(f"and {self.bad_count - _SHOWN} more bad records")
+        return lines
+
+    def _note_lines(self, kinds: Iterable[str], examples: int) -> list[str]:
+        lines = []
+        for kind in filter(self.counts.get, kinds):
+            lines.append(f"{KINDS[kind]}: {self.counts[kind]}")
+            listed = [note for note in self.notes if note.kind == kind and note.detail][:examples]
+            lines += [f"  {note}" for note in listed]
+            if listed and self.counts[kind] > len(listed):
+                lines.append(f"  and {self.counts[kind] - len(listed)} more")
+        return lines

@@ -1,0 +1,131 @@
+"""One file, on disk or in an archive, and its text."""
+
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import IO, Final
+from zipfile import BadZipFile
+
+from ner_engine.errors import InputError
+from ner_engine.formats import limits
+
+_ENCODINGS: Final = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1256", "iso8859_6"]
+_ENCODINGS_LATIN: Final = ["latin_1", "iso8859_2"]
+_SAMPLE_BYTES: Final = 2**20
+_CHUNK: Final = 2**17
+# zipfile raises RuntimeError for a password or a compression method that it lacks.
+DAMAGE: Final = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+
+
+@dataclass(eq=False)
+class Source:
+    name: str  # for messages: the path as the user gave it
+    relative: PurePosixPath  # for ids: the path inside its folder or archive
+    size: int
+    opener: Callable[[], IO[bytes]]
+    given_encoding: str | None = None
+    chosen: bool = False  # named by the user, not found in a folder or archive
+    annotator: str | None = None
+    position: int = 0  # bytes read so far
+
+    @property
+    def suffix(self) -> str:
+        return self.relative.suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return str(self.relative).removesuffix(self.relative.suffix)
+
+    def error(self, code: str, cause: str, line: int | None = None) -> InputError:
+        return InputError(code, cause, self.name, line)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.opener() as stream:
+                yield stream
+        except DAMAGE as error:
+            raise self.error("unreadable", f"the file cannot be read: {error}") from error
+
+    def first_bytes(self, count: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(count)
+
+    def whole_bytes(self) -> bytes:
+        content = self.first_bytes(min(self.size, limits.RECORD_CHARACTERS) + 1)
+        self._check_length(len(content), None)
+        return content
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.given_encoding:
+            return self.given_encoding
+        from charset_normalizer import from_bytes
+
+        sample = self.first_bytes(_SAMPLE_BYTES)
+        if len(sample) == _SAMPLE_BYTES:  # end it between characters, in UTF-8 and UTF-16 alike
+            ends = (end for end in range(len(sample), 0, -2) if sample[end - 1] <= ord(" "))
+            sample = sample[: next(ends, None)]
+        match = from_bytes(sample, cp_isolation=_ENCODINGS + _ENCODINGS_LATIN).best()
+        if match is None:
+            cause = "this is not text in a known encoding; save it as UTF-8, or name its encoding"
+            raise self.error("encoding", cause)
+        return match.encoding
+
+    def chunks(self, newline: str | None = "") -> Iterator[str]:
+        """The text in pieces, without a byte order mark. `newline` is as for `open`."""
+        with self.open() as stream:
+            text = io.TextIOWrapper(stream, self.encoding, newline=newline)
+            try:
+                chunk = text.read(_CHUNK).removeprefix("\ufeff")
+                while chunk:
+                    self.position = stream.tell()
+                    yield chunk
+                    chunk = text.read(_CHUNK)
+            except UnicodeError as error:
+                cause = f"the text is not valid {self.encoding}; name the file's real encoding"
+                raise self.error("encoding", cause, self._undecodable_line()) from error
+
+    def head(self) -> str:
+        return next(self.chunks(None), "")
+
+    def text(self, newline: str | None = "") -> str:
+        chunks: list[str] = []
+        for chunk in self.chunks(newline):
+            self._check_length(len(chunks) * _CHUNK, None)
+            chunks.append(chunk)
+        return "".join(chunks)
+
+    def lines(self, newline: str | None = None) -> Iterator[str]:
+        """Lines without their line feeds. Only a line end ends one, not U+2028."""
+        unfinished: list[str] = []
+        count = 0
+        for chunk in self.chunks(newline):
+            *lines, rest = chunk.split("\n")
+            if lines:
+                lines[0] = "".join([*unfinished, lines[0]])
+                unfinished.clear()
+                count += len(lines)
+                yield from lines
+            self._check_length(len(unfinished) * _CHUNK, count + 1)
+            unfinished.append(rest)
+        if last := "".join(unfinished):
+            yield last
+
+    def _check_length(self, length: int, line: int | None) -> None:
+        if length > limits.RECORD_CHARACTERS:
+            cause = f"one record is longer than {limits.RECORD_CHARACTERS:,} characters; divide it"
+            raise self.error("too-large", cause, line)
+
+    def _undecodable_line(self) -> int | None:
+        with self.open() as stream:
+            lines = io.TextIOWrapper(stream, self.encoding, errors="replace")
+            try:
+                return next((n for n, line in enumerate(lines, 1) if "\ufffd" in line), None)
+            except UnicodeError:  # UTF-16 with no byte order mark
+                return None

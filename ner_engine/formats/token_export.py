@@ -1,0 +1,162 @@
+"""A document as sentences of tokens, for the formats that are written that way."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Final
+
+from ner_engine.document import Document, Range, Span
+from ner_engine.formats.reading import describe, quote
+from ner_engine.formats.token_documents import INVISIBLE
+from ner_engine.formats.writing import Writing
+from ner_engine.spans import split_clashes
+from ner_engine.tagging_scheme import OUTSIDE, Entity, cover, encode, split_tokens
+from ner_engine.text.sentences import split_sentences
+from ner_engine.text.tokens import tokenize
+
+_LINE_BREAKING: Final = r"\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029"
+
+
+@dataclass(slots=True)
+class TaggedSentence:
+    words: Sequence[str]
+    columns: list[Sequence[str]]
+    tags: Sequence[str]  # a token's nested tags are joined by the separator
+
+
+def tokens_of(document: Document) -> Sequence[Range]:
+    return tokenize(document.text) if document.tokens is None else document.tokens
+
+
+def sentence_slices(
+    document: Document, tokens: Sequence[Range], spans: Sequence[Span]
+) -> list[Range]:
+    """Each sentence's first token and one past its last. None ends inside one of `spans`."""
+    sentences = split_sentences(document.text) if document.sentences is None else document.sentences
+    cuts = {bisect_left(tokens, (start,)) for start, _ in sentences}
+    for span in spans:
+        first, last, _ = cover(tokens, span)
+        cuts.difference_update(range(first + 1, last))
+    return list(pairwise(sorted({0, *cuts, len(tokens)})))
+
+
+def cut_tokens(document: Document, writing: Writing, spans: Sequence[Span]) -> Sequence[Range]:
+    """The document's tokens, split at the spans' edges unless the user chose to widen spans."""
+    whole = tokens_of(document)
+    tokens = whole if writing.widen else split_tokens(whole, spans)
+    if len(tokens) != len(whole):
+        for start, end in sorted(set(whole).difference(tokens)):
+            writing.note(
+                "split-token", document, f"{start}-{end} {quote(document.text[start:end])}"
+            )
+    return tokens
+
+
+def fit_spans(
+    document: Document,
+    writing: Writing,
+    tokens: Sequence[Range],
+    spans: Sequence[Span],
+    *,
+    nested: bool,
+) -> list[Span]:
+    """The spans as whole tokens, outermost first."""
+    fitted = []
+    for span in spans:
+        first, last, label = cover(tokens, span)
+        if first == last:
+            writing.note("span", document, f"{describe(document.text, span)} is in no token")
+            continue
+        start, end = tokens[first][0], tokens[last - 1][1]
+        if (start, end) != (span.start, span.end):
+            writing.note(
+                "widened", document, f"{describe(document.text, span)} is now {start}-{end}"
+            )
+            span = Span(start, end, label)
+        fitted.append(span)
+    kept, clashes = split_clashes(fitted, nested=nested)
+    for span, _ in clashes:
+        writing.note("nesting", document, describe(document.text, span))
+    return kept
+
+
+def tagged_sentences(
+    document: Document,
+    writing: Writing,
+    columns: Sequence[str] = (),
+    *,
+    nested: bool = False,
+    separator: str = "\t",
+) -> Iterator[TaggedSentence]:
+    text = document.text
+    spans = document.spans if nested else writing.flat(document, document.spans)
+    tokens = _visible(text, cut_tokens(document, writing, spans))
+    spans = fit_spans(document, writing, tokens, spans, nested=nested)
+    unsafe = re.compile(rf"[{_LINE_BREAKING}]" + (r"|\s" if separator == " " else ""))
+    words = [text[start:end] for start, end in tokens]
+    if unsafe.search("".join(words)):
+        writing.note("character", document, "white space inside a token written as _")
+        words = [unsafe.sub("_", word) for word in words]
+    entities = [
+        (*cover(tokens, span)[:2], _label(document, writing, span, separator)) for span in spans
+    ]
+    tags = _tags(entities, len(tokens), writing.scheme, separator)
+    values = [_column(document, name, tokens, unsafe) for name in columns]
+    slices = sentence_slices(document, tokens, spans)
+    if "\n".join(" ".join(words[first:last]) for first, last in slices) != text:
+        writing.note("spacing", document)
+    for first, last in slices:
+        own_tags = tags[first:last]
+        yield TaggedSentence(words[first:last], [column[first:last] for column in values], own_tags)
+
+
+def _visible(text: str, tokens: Sequence[Range]) -> Sequence[Range]:
+    """The tokens without the spaces and direction marks at their edges, which readers strip."""
+    visible = []
+    for start, end in tokens:
+        if text[start] in INVISIBLE or text[end - 1] in INVISIBLE:
+            word = text[start:end]
+            start += len(word) - len(word.lstrip(INVISIBLE))
+            end = start + len(word.strip(INVISIBLE))
+        if start < end:
+            visible.append((start, end))
+    return visible
+
+
+def _label(document: Document, writing: Writing, span: Span, separator: str) -> str:
+    if span.label.isalnum():
+        return span.label
+    label = re.sub(rf"[|{_LINE_BREAKING}{re.escape(separator)}]", "_", span.label)
+    if label != span.label:
+        writing.note("label", document, f"{quote(span.label)} written as {label}")
+    return label
+
+
+def _tags(entities: list[Entity], length: int, scheme: str, separator: str) -> list[str]:
+    """A tag for each token, followed by those of the entities nested there."""
+    levels: list[list[Entity]] = [[]]
+    for entity in entities:
+        level = next((level for level in levels if not level or level[-1][1] <= entity[0]), None)
+        if level is None:
+            levels.append([entity])
+        else:
+            level.append(entity)
+    tags = encode(levels[0], length, scheme)
+    for level in levels[1:]:
+        # Without B-, a nested entity could not be told from one of its class that ends beside it.
+        for index, tag in enumerate(encode(level, length, "IOB2" if scheme == "IOB1" else scheme)):
+            if tag != OUTSIDE:
+                tags[index] += separator + tag
+    return tags
+
+
+def _column(
+    document: Document, name: str, tokens: Sequence[Range], unsafe: re.Pattern[str]
+) -> Sequence[str]:
+    """A column's values. Each piece of a split token has the value of the whole."""
+    values, whole = document.columns.get(name), document.tokens
+    if not values or not whole:
+        return ["_"] * len(tokens)
+    return [unsafe.sub("_", values[bisect_left(whole, (end,)) - 1]) or "_" for _, end in tokens]

@@ -1,0 +1,133 @@
+"""Which column of a token-per-line file holds what, judged from its first lines."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from ner_engine.formats.token_documents import INVISIBLE
+from ner_engine.tagging_scheme import clean_tag
+
+DOCUMENT_MARK: Final = "-DOCSTART-"
+_SEPARATORS: Final = ("\t", None, ",", ";", "|")  # None is any white space
+_CHUNKS: Final = frozenset("NP VP PP ADJP ADVP SBAR PRT INTJ CONJP LST UCP NC VC PC".split())  # noqa: SIM905
+_SAMPLE_LINES: Final = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    separator: str | None
+    width: int  # further fields are the tags of nested entities
+    word: int
+    tags: tuple[int, ...]
+    columns: dict[str, int]
+    opens_with_inside: bool  # IOB1
+
+
+def is_comment(line: str) -> bool:
+    """Whether a line is a comment, and not the token # with its tag."""
+    return line.startswith("#") and not any(map(_is_tag, line.split()[1:]))
+
+
+def split_line(line: str, separator: str | None) -> list[str]:
+    fields = [field.strip(INVISIBLE) for field in line.split(separator)]
+    if separator not in ("\t", None) and line.startswith(separator * 2):
+        return [line[0], *filter(None, fields)]  # the token is the separator itself
+    return [*fields[:1], *filter(None, fields[1:])]
+
+
+def looks_tagged(head: str) -> bool:
+    lines = _sample(head)
+    if not lines:
+        return False
+    rows = _rows(lines, _separator(lines))
+    # A sentence that happens to hold "e-mail" has no tag in the same place on most lines.
+    places = Counter(index for row in rows for index in _tag_places(row) if len(row) < 20)
+    tagged = max(places.values(), default=0)
+    plain = any(
+        field in ("O", "o") or field[0].isupper()
+        for row in rows
+        for field in row[1:]
+        if _is_tag(field)
+    )
+    return plain and tagged > len(rows) / 2
+
+
+def find_layout(head: str) -> Layout:
+    lines = _sample(head)
+    separator = _separator(lines)
+    rows = _rows(lines, separator)
+    widths = Counter(len(row) for row in rows if _tag_places(row) or len(rows) == 1)
+    widths = widths or Counter(map(len, rows)) or Counter([1])
+    # A row with nested tags is wider than the rest, and a damaged one is rare.
+    width = min(
+        (w for w, count in widths.items() if count * 10 >= widths.total()), default=max(widths)
+    )
+    table = list(zip(*(row[:width] for row in rows if len(row) >= width), strict=True))
+    tags = [index for index in range(1, len(table)) if _mostly_tags(table[index])]
+    chunks = [index for index in tags[:-1] if _are_chunks(table[index])]
+    tags = [index for index in tags if index not in chunks] or list(range(1, width))[-1:]
+    word = int(width > 2 and 1 not in tags and _counts_up(table[0]))
+    others = [index for index in range(word + 1, width) if index not in tags]
+    prefixes = Counter(tag[0].upper() for tag in table[tags[0]] if tag) if tags else Counter()
+    return Layout(
+        separator,
+        width,
+        word,
+        tuple(tags),
+        _name_columns(table, others, chunks),
+        opens_with_inside=prefixes["B"] * 10 < prefixes["I"],
+    )
+
+
+def _sample(head: str) -> list[str]:
+    lines = head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    return [
+        line
+        for line in lines
+        if line.strip(INVISIBLE) and DOCUMENT_MARK not in line and not is_comment(line)
+    ]
+
+
+def _rows(lines: Sequence[str], separator: str | None) -> list[list[str]]:
+    return [split_line(line, separator) for line in lines]
+
+
+def _separator(lines: Sequence[str]) -> str | None:
+    def tagged_lines(separator: str | None) -> int:
+        return sum(bool(_tag_places(row)) for row in _rows(lines[:200], separator))
+
+    counts = {separator: tagged_lines(separator) for separator in _SEPARATORS}
+    return next(s for s, count in counts.items() if count >= 0.6 * max(counts.values()))
+
+
+def _is_tag(field: str) -> bool:
+    return clean_tag(field) is not None
+
+
+def _tag_places(row: Sequence[str]) -> list[int]:
+    return [index for index in range(1, len(row)) if _is_tag(row[index])]
+
+
+def _mostly_tags(values: Sequence[str]) -> bool:
+    return sum(map(_is_tag, values)) > len(values) / 2
+
+
+def _are_chunks(tags: Sequence[str]) -> bool:
+    labels = [tag[2:].upper() for tag in tags if tag[2:]]
+    return sum(label in _CHUNKS for label in labels) > len(labels) / 2
+
+
+def _counts_up(values: Sequence[str]) -> bool:
+    return sum(value.isdecimal() for value in values) > 0.9 * len(values)
+
+
+def _name_columns(
+    table: list[tuple[str, ...]], others: list[int], chunks: list[int]
+) -> dict[str, int]:
+    names = {index: f"column{index + 1}" for index in others}
+    names |= dict.fromkeys(chunks[:1], "chunk")
+    rest = [index for index in others if index not in chunks and set(table[index]) != {"_"}]
+    if rest:  # parts of speech are fewer than lemmas or features
+        names[min(rest, key=lambda index: len(set(table[index])))] = "pos"
+    return {name: index for index, name in names.items()}

@@ -1,0 +1,163 @@
+"""Tagged words to sentences, for every format that has a tag for each token."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Final
+
+from ner_engine.errors import InputError
+from ner_engine.formats import limits
+from ner_engine.formats.reading import Reading, quote
+from ner_engine.formats.token_documents import INVISIBLE, Sentence
+from ner_engine.tagging_scheme import OUTSIDE, Entity, clean_tag, decode, decode_nested
+
+LONGEST_SENTENCE: Final = 2000  # a longer run of tokens lacks its sentence breaks
+_STOPS: Final = frozenset(".!?؟")
+_RARE: Final = 10
+
+
+@dataclass(slots=True)
+class Row:
+    line: int
+    word: str
+    tags: Sequence[str]  # as written; one for each entity that covers the word
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+class Tags:
+    """Checks and maps the tags of one file, and keeps count of its labels."""
+
+    def __init__(self, reading: Reading, *, opens_with_inside: bool = False) -> None:
+        self._reading = reading
+        # A mistyped label is mended before decoding, so that its entity stays whole. In IOB1 that
+        # would join neighbours of two merged classes, so there labels are mapped afterwards.
+        self._map_first = not opens_with_inside
+        self.known: dict[str, str] = {}
+        self._counts: Counter[str] = Counter()
+        self._lines: dict[str, list[int]] = defaultdict(list)
+
+    def clean(self, written: str) -> str | None:
+        if written not in self.known:
+            label_map = self._reading.label_map
+            tag = clean_tag(label_map.get(written, written)) or clean_tag(written)
+            if tag is None:
+                return None
+            new = label_map.get(tag[2:], OUTSIDE)
+            if self._map_first and new != OUTSIDE and written not in label_map:
+                tag = tag[:2] + new
+            if (
+                written in label_map
+                and tag == OUTSIDE
+                and clean_tag(written) not in (None, OUTSIDE)
+            ):
+                self._reading.note("mapped-out", f"every {written}")
+            self.known[written] = tag
+        return self.known[written]
+
+    def sentence(
+        self,
+        lines: Sequence[int],
+        words: Sequence[str],
+        entities: list[Entity] | None,
+        columns: dict[str, Sequence[str]],
+    ) -> Sentence:
+        if entities and self._reading.label_map:
+            entities = list(self._mapped(lines, words, entities))
+        for first, _, label in entities or ():
+            self._counts[label] += 1
+            if self._counts[label] <= _RARE:
+                self._lines[label].append(lines[first])
+        return Sentence(lines[0], words, entities, columns)
+
+    def _mapped(
+        self, lines: Sequence[int], words: Sequence[str], entities: list[Entity]
+    ) -> Iterator[Entity]:
+        for first, last, label in entities:
+            new = self._reading.label_map.get(label, label)
+            if new == OUTSIDE:
+                detail = f"{label} {quote(' '.join(words[first:last]))}"
+                self._reading.note("mapped-out", detail, lines[first])
+            else:
+                yield first, last, label if self._map_first else new
+
+    def sentences(self, rows: list[Row]) -> Iterator[Sentence]:
+        """The rows as a sentence, or as none if a tag is bad."""
+        sound = True
+        for row in rows:
+            with self._reading.record(row.line):
+                sound, was_sound = False, sound
+                row.tags = self._clean_all(row.tags)
+                sound = was_sound
+        rows = self._drop_empty(rows)
+        if not (sound and rows):
+            return
+        entities = None
+        if any(len(row.tags) > 1 for row in rows):
+            entities = decode_nested([row.tags for row in rows])
+        elif any(row.tags for row in rows):
+            entities = decode([row.tags[0] if row.tags else OUTSIDE for row in rows])
+        columns: dict[str, Sequence[str]] = {
+            name: [row.columns.get(name, "_") for row in rows] for name in rows[0].columns
+        }
+        yield self.sentence(
+            [row.line for row in rows], [row.word for row in rows], entities, columns
+        )
+
+    def _clean_all(self, written: Sequence[str]) -> list[str]:
+        tags = []
+        for tag in (part for field in written for part in field.split("|")):
+            clean = self.clean(tag.strip(INVISIBLE))
+            if clean is None:
+                cause = (
+                    f"{quote(tag)} is not a tag such as O or B-PER; correct it, or map it to one"
+                )
+                raise InputError("tag", cause)
+            tags.append(clean)
+        if len(tags) > limits.SPAN_DEPTH:
+            raise InputError("too-deep", f"a token has over {limits.SPAN_DEPTH} tags")
+        return tags
+
+    def _drop_empty(self, rows: list[Row]) -> list[Row]:
+        kept: list[Row] = []
+        opened: set[str] = set()  # by a dropped token, so the next one must open them instead
+        for row in rows:
+            row.word = row.word.strip(INVISIBLE)
+            if not row.word.strip():
+                self._reading.note("empty-token", f"tagged {' '.join(row.tags)}", row.line)
+                opened = {
+                    tag[2:] for tag in row.tags if not tag.startswith("I") or tag[2:] in opened
+                }
+                opened |= (
+                    {tag[2:] for tag in kept[-1].tags} - {tag[2:] for tag in row.tags}
+                    if kept
+                    else set()
+                )
+                continue
+            if opened:
+                row.tags = [
+                    f"B{t[1:]}" if t[:1] == "I" and t[2:] in opened else t for t in row.tags
+                ]
+                opened = set()
+            kept.append(row)
+        return kept
+
+    def note_rare_labels(self) -> None:
+        """List each label that is far rarer than one spelled nearly the same."""
+        common = self._counts.most_common(50)
+        for label, count in self._counts.items():
+            likely = [other for other, often in common if count <= _RARE and often >= 200 * count]
+            if not likely:
+                continue
+            from difflib import get_close_matches
+
+            for match in get_close_matches(label.upper(), likely, n=1):
+                first, *others = self._lines[label]
+                also = f" (also on lines {', '.join(map(str, others))})" if others else ""
+                tags = ", ".join(tag for tag, clean in self.known.items() if clean[2:] == label)
+                self._reading.note("rare-label", f"{tags}{also} may be meant as {match}", first)
+
+
+def cut_long_run(words: Sequence[str], outside: Sequence[bool]) -> list[int]:
+    """Where to end sentences in a run that has no breaks: after a full stop outside entities."""
+    ends = [i + 1 for i, word in enumerate(words) if outside[i] and word.strip(INVISIBLE) in _STOPS]
+    return ends or [i + 1 for i in range(len(words)) if outside[i]][-1:] or [len(words)]

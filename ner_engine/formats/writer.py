@@ -1,0 +1,188 @@
+"""Write a stream of documents to a file, a folder, a zip or an open stream."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Final
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from ner_engine.document import Document
+from ner_engine.errors import InputError
+from ner_engine.formats.layers import take_layer
+from ner_engine.formats.meta import ORIGIN, PIECE_OF
+from ner_engine.formats.plan import ANNOTATORS_FOLDER
+from ner_engine.formats.registry import WRITABLE, Format, find_format
+from ner_engine.formats.report import Report
+from ner_engine.formats.writing import Writing
+from ner_engine.tagging_scheme import SCHEMES
+
+_UNSAFE_IN_NAME: Final = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[.~ ]|[. ]$')
+_NAME_BYTES: Final = 200
+
+
+def write(
+    documents: Iterable[Document],
+    out: str | os.PathLike[str] | IO[bytes],
+    format: str = "jsonl",
+    *,
+    report: Report | None = None,
+    scheme: str = "IOB2",
+    separator: str = "\t",
+    nested: bool | None = None,
+    widen: bool = False,
+    bare: bool = False,
+) -> Report:
+    """Write every document, and list in the report what the format cannot hold.
+
+    A path gets its content only once all is written. A format with a file for each document
+    gives a stream a zip, unless `bare` asks for the one file itself. The other choices are for
+    token formats: `widen` moves a span to the edges of its tokens instead of splitting them, and
+    `nested` writes further tags for nested spans (by default where a document has its own tokens).
+    """
+    row = find_format(format, WRITABLE)
+    if scheme.upper() not in SCHEMES:
+        raise InputError("scheme", f"{scheme} is not one of the schemes {', '.join(SCHEMES)}")
+    writing = Writing(
+        Report() if report is None else report, scheme.upper(), separator, nested, widen
+    )
+    counted = _count_losses(documents, row, writing)
+    if not isinstance(out, str | os.PathLike):
+        _to_stream(counted, out, row, writing, bare)
+        return writing.report
+    path = Path(out)
+    bare = path.suffix.lower() == row.suffix and not path.is_dir()
+    if row.many_files and bare and row.name != "text":
+        first = list(islice(documents := iter(documents), 2))
+        bare = row.name != "brat" and len(first) == 1 and not first[0].layers
+        counted = _count_losses(chain(first, documents), row, writing)
+    if row.many_files and not bare and path.suffix.lower() != ".zip":
+        _to_folder(_files(counted, row, writing), path)
+    else:
+        with _replacing(path) as stream:
+            _to_stream(counted, stream, row, writing, bare)
+    return writing.report
+
+
+def _count_losses(
+    documents: Iterable[Document], row: Format, writing: Writing
+) -> Iterator[Document]:
+    for document in documents:
+        writing.report.documents += 1
+        writing.report.spans += len(document.spans)
+        holds = {
+            "meta": document.meta.keys() - {ORIGIN, PIECE_OF},
+            "id": document.id and PIECE_OF not in document.meta,
+            "split": document.split,
+            "layers": document.layers,
+            "tokens": document.tokens or document.sentences,
+            "columns": document.columns,
+            "confidence": any(span.confidence is not None for span in document.spans),
+            "unlabelled": not (document.labelled or document.spans),
+        }
+        for kind, present in holds.items():
+            if present and kind not in row.keeps:
+                writing.note(kind, document)
+        yield document
+
+
+def _to_stream(
+    documents: Iterable[Document], out: IO[bytes], row: Format, writing: Writing, bare: bool
+) -> None:
+    if not row.many_files:
+        row.load().write(documents, out, writing)
+    elif not bare:
+        with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, content in _files(documents, row, writing):
+                archive.writestr(name, content)
+    else:
+        for index, document in enumerate(documents):
+            contents = row.load().files(document, writing)
+            if row.name != "text" and (index or document.layers or row.name == "brat"):
+                cause = f"{row.title} needs several files here; name a folder or a zip for them"
+                raise InputError("many-files", cause)
+            if index:
+                writing.note(
+                    "document", document, "joined to the one before; a folder keeps it apart"
+                )
+            out.write(b"\n\n" * bool(index) + contents[row.suffix])
+
+
+def _files(
+    documents: Iterable[Document], row: Format, writing: Writing
+) -> Iterator[tuple[str, bytes]]:
+    module = row.load()
+    taken: set[str] = set()
+    labels: set[str] = set()
+    for document in documents:
+        name = _free_name(document.id or f"document-{writing.report.documents}", taken)
+        if document.id and name != document.id:
+            writing.note("id", document, f"written as {name}")
+        layers = document.layers if "layers" in row.keeps else {}
+        folders: set[str] = set()
+        versions = {
+            f"{ANNOTATORS_FOLDER}/{_free_name(annotator, folders)}/": take_layer(
+                document, annotator
+            )
+            for annotator in layers
+        }
+        if document.labelled or document.spans or not layers:
+            versions = {"": document, **versions}
+        for folder, version in versions.items():
+            labels.update(span.label for span in version.spans)
+            for suffix, content in module.files(version, writing).items():
+                yield folder + name + suffix, content
+    if hasattr(module, "settings"):
+        yield from module.settings(sorted(labels)).items()
+
+
+def _free_name(wanted: str, taken: set[str]) -> str:
+    """A file name that is valid everywhere, and new even where case is ignored."""
+    name = stem = (
+        _UNSAFE_IN_NAME.sub("_", wanted).encode()[:_NAME_BYTES].decode(errors="ignore") or "_"
+    )
+    number = len(taken)
+    while name.casefold() in taken:
+        number += 1
+        name = f"{stem}-{number}"
+    taken.add(name.casefold())
+    return name
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    if not path.parent.is_dir():
+        raise InputError("missing", "there is no such folder", str(path.parent))
+    with TemporaryDirectory(prefix=".wifaq-", dir=path.parent) as folder:
+        yield Path(folder, "draft")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+        with path.open("wb") as stream:
+            yield stream
+        return
+    with _draft(path) as draft:
+        with draft.open("wb") as stream:
+            yield stream
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+
+
+def _to_folder(files: Iterable[tuple[str, bytes]], path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError("exists", "this is not an empty folder; name a new one", str(path))
+    with _draft(path.resolve()) as draft:
+        draft.mkdir()
+        for name, content in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        path.mkdir(exist_ok=True)
+        for entry in draft.iterdir():
+            shutil.move(entry, path)
