@@ -3,7 +3,6 @@
 Every figure is a function of counts that add up over documents, so a resample is a weighted sum.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
@@ -13,31 +12,41 @@ from numpy.typing import NDArray
 from ner_engine.evaluation.scores import Layers
 
 RESAMPLES: Final = 1000
-_WEIGHTS_AT_ONCE: Final = 500_000  # keeps memory flat and the work in the processor's cache
+_BLOCK: Final = 512  # rows multiplied at once, so that the work stays in the processor's cache
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 
-def resample_weights(documents: int, seed: int = 0) -> Iterator[Floats]:
-    """Blocks of rows, one row a resample: how many times it draws each document."""
-    generator = np.random.default_rng(seed)
-    block = max(1, _WEIGHTS_AT_ONCE // max(1, documents))
-    for done in range(0, RESAMPLES, block):
-        rows = min(block, RESAMPLES - done)
-        draws = generator.integers(max(1, documents), size=(rows, documents), dtype=np.int32)
-        draws += np.arange(rows, dtype=np.int32)[:, None] * documents
-        weights = np.bincount(draws.ravel(), minlength=rows * documents)
-        yield weights.reshape(rows, documents).astype(np.float64)
+class Resampler:
+    """One set of resamples, shared by the figures of a report so that differences are paired."""
 
+    def __init__(self, documents: int, seed: int = 0) -> None:
+        generator = np.random.default_rng(seed)
+        weights = np.ones((1 + RESAMPLES, documents), dtype=np.uint8)
+        for row in weights[1:] if documents else ():
+            row[:] = np.bincount(generator.integers(documents, size=documents), minlength=documents)
+        self._weights = np.ascontiguousarray(weights.T)
 
-def resampled_sums(counts: Floats, seed: int = 0) -> Floats:
-    """From a row of counts for each document, a row of sums for each resample."""
-    return np.vstack([weights @ counts for weights in resample_weights(len(counts), seed)])
+    def sums(self, documents: Integers, counts: Floats) -> Floats:
+        """Add up rows of counts, each from the given document.
+
+        The first row of the result is the plain sum, and each later row is one resample's.
+        """
+        total = np.zeros((counts.shape[1], 1 + RESAMPLES))
+        for start in range(0, len(documents), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            total += counts[block].T @ self._weights[documents[block]].astype(np.float64)
+        return total.T
 
 
 def divide(part: Floats, whole: Floats) -> Floats:
     """NaN stands for "undefined" in arrays, and never leaves them."""
     return part / np.where(whole == 0, np.nan, whole)
+
+
+def number(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
 
 
 def interval(resampled: Floats) -> tuple[float, float] | tuple[None, None]:
@@ -67,12 +76,8 @@ def paired_bootstrap(gold: Layers, a: Layers, b: Layers, seed: int = 0) -> Compa
         for truth, first, second in zip(map(set, gold), map(set, a), map(set, b), strict=True)
     ]
     counts = np.array(rows, dtype=np.float64).reshape(-1, 4)
-    sums = np.vstack([counts.sum(axis=0), resampled_sums(counts, seed)])
+    sums = Resampler(len(rows), seed).sums(np.arange(len(rows)), counts)
     f1 = divide(2 * sums[:, :2], sums[:, 2:])
     gain = f1[:, 1] - f1[:, 0]
     low, high = interval(gain[1:]) if len(rows) > 1 else (None, None)
     return Comparison(number(f1[0, 0]), number(f1[0, 1]), number(gain[0]), low, high)
-
-
-def number(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)

@@ -3,11 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 from ner_engine.document import Span
 
 Layers = Sequence[Iterable[Span]]  # one layer for each document
+
+MODE: Final = (
+    "exact spans, micro-averaged; lenient tags: an entity may open with I-, "
+    "as in conlleval and seqeval's default mode"
+)
 
 
 def ratio(part: float, whole: float) -> float | None:

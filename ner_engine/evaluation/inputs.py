@@ -1,0 +1,123 @@
+"""Lines up what was read from files: gold with predictions, and annotators with each other."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Final
+
+from ner_engine.document import Document, Span
+from ner_engine.errors import InputError
+from ner_engine.evaluation.pairing import pair_documents
+from ner_engine.evaluation.pool import Compared
+from ner_engine.evaluation.tally import tally_layers
+
+_ANNOTATOR: Final = (
+    "annotator:"  # how a Wifaq site's export tells first-pass layers from later ones
+)
+_QUOTED: Final = 40  # characters of a document in a message
+
+
+def describe(document: Document) -> str:
+    opening = " ".join(document.text[:_QUOTED].split())
+    return f"{document.id} (“{opening}…”)" if document.id else f"“{opening}…”"
+
+
+def align_predictions(
+    gold: Sequence[Document], predicted: Sequence[Document], file: str
+) -> list[Sequence[Span]]:
+    """The predicted spans of each labelled gold document. `file` holds the predictions."""
+    layered = [replace(document, layers={file: document.spans}) for document in predicted]
+    found, left_over = pair_documents(gold, layered)
+    labelled = [place for place, document in enumerate(gold) if document.labelled]
+    missing = [gold[place] for place in labelled if place not in found]
+    if missing or left_over:
+        where, strays = ("gold", missing) if missing else ("predicted", left_over)
+        cause = (
+            f"the predictions are not for the gold text: {len(strays)} of the {where} documents "
+            f"have no counterpart, the first being {describe(strays[0])}. "
+            "Tag the gold file itself, and score that"
+        )
+        raise InputError("different-text", cause, file)
+    return [found[place].get(file, ()) for place in labelled]
+
+
+def gather_layers(
+    inputs: Mapping[str, Sequence[Document]], chosen: Collection[str] = ()
+) -> list[Document]:
+    """Every text of the named inputs once, with a layer for each annotator who did it.
+
+    With `chosen`, only the annotators or layers of those names.
+    """
+    gathered: list[Document] = []
+    for name, documents in inputs.items():
+        layered = _as_layers(name, documents, alone=len(inputs) == 1, chosen=chosen)
+        found, left_over = pair_documents(gathered, layered)
+        for place, layers in found.items():
+            gathered[place] = replace(gathered[place], layers={**gathered[place].layers, **layers})
+        gathered += left_over
+    _check_comparable(gathered, inputs)
+    return gathered
+
+
+def compare_layers(documents: Sequence[Document]) -> Iterator[Compared]:
+    """Those with two layers or more, each keyed by its position."""
+    for place, document in enumerate(documents):
+        if len(document.layers) > 1:
+            layers = list(document.layers.values())
+            counted = tally_layers(document.text, layers, document.tokens)
+            yield Compared(place, list(document.layers), counted)
+
+
+def _as_layers(
+    name: str, documents: Sequence[Document], *, alone: bool, chosen: Collection[str]
+) -> list[Document]:
+    held = sorted({layer for document in documents for layer in document.layers})
+    own_spans = any(document.labelled for document in documents)
+    if not held and not own_spans:
+        raise InputError("no-annotations", "it holds text but no annotations", name)
+    if not held or (own_spans and not alone and not chosen):
+        return [
+            replace(document, layers={name: document.spans} if document.labelled else {})
+            for document in documents
+        ]
+    names = {layer: layer.removeprefix(_ANNOTATOR) for layer in _pick(held, chosen, name)}
+    if not alone:
+        names = {
+            layer: f"{name}: {person}" if len(names) > 1 else name
+            for layer, person in names.items()
+        }
+    return [
+        replace(
+            document,
+            layers={
+                person: document.layers[layer]
+                for layer, person in names.items()
+                if layer in document.layers
+            },
+        )
+        for document in documents
+    ]
+
+
+def _pick(held: Sequence[str], chosen: Collection[str], file: str) -> Sequence[str]:
+    if not chosen:
+        return [layer for layer in held if layer.startswith(_ANNOTATOR)] or held
+    for name in chosen:
+        if name not in held and _ANNOTATOR + name not in held:
+            cause = f"it has no layer called {name}. Its layers are: {', '.join(held)}"
+            raise InputError("unknown-layer", cause, file)
+    return [layer for layer in held if {layer, layer.removeprefix(_ANNOTATOR)} & {*chosen}]
+
+
+def _check_comparable(gathered: Sequence[Document], inputs: Collection[str]) -> None:
+    done = Counter(name for document in gathered for name in document.layers)
+    files = ", ".join(inputs)
+    if len(done) < 2:
+        cause = (
+            "agreement needs two annotators. Give one input for each, "
+            "or one that holds several annotators' layers"
+        )
+        raise InputError("one-annotator", cause, files)
+    if not any(len(document.layers) > 1 for document in gathered):
+        cause = "no text was annotated by two people. Documents pair up by their text"
+        raise InputError("no-shared-text", cause, files)

@@ -1,0 +1,144 @@
+"""The agreement report as one HTML file, with its examples, that needs no server or network."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from importlib.resources import files
+from typing import Final
+
+from ner_engine.document import Document
+from ner_engine.evaluation.agreement import Agreement
+from ner_engine.evaluation.differences import Difference, find_differences
+from ner_engine.evaluation.examples import Reading, agreements, cells_of, example_of, labels_of
+from ner_engine.evaluation.inputs import describe
+from ner_engine.evaluation.pool import Pairing
+from ner_engine.evaluation.table import Cell, Filter, Table
+from ner_engine.evaluation.tables import AgreementTables
+from ner_engine.evaluation.wording import KIND_TERMS, METHOD
+
+AGREED_SHOWN: Final = 25  # for each class; every difference is shown
+
+
+class _Page:
+    def __init__(self) -> None:
+        self._numbers: dict[frozenset[tuple[str, str]], int] = {}
+
+    def name(self, examples: Filter) -> str:
+        """A name for a set of examples that is safe in an attribute, whatever the labels are."""
+        return f"e{self._numbers.setdefault(frozenset(examples.items()), len(self._numbers))}"
+
+    def table(self, table: Table) -> str:
+        head = "".join(
+            f'<th scope="col" class="{"number" if numeric else "text"}">{escape(column)}</th>'
+            for column, numeric in zip(table.columns, table.numeric, strict=True)
+        )
+        rows = "".join(
+            f'<tr><th scope="row"><bdi>{escape(name.text)}</bdi></th>'
+            + "".join(
+                self.cell(cell, f"{table.title}: {name.text}, {column}")
+                for cell, column in zip(cells, table.columns[1:], strict=True)
+            )
+            + "</tr>\n"
+            for name, *cells in table.rows
+        )
+        return (
+            f'<section id="{table.key}"><h2>{escape(table.title)}</h2><p>{escape(table.note)}</p>'
+            f'<div class="scroll" tabindex="0"><table><thead><tr>{head}</tr></thead>\n'
+            f"<tbody>{rows}</tbody></table></div></section>\n"
+        )
+
+    def cell(self, cell: Cell, title: str) -> str:
+        text = escape(cell.text) + cell.dagger
+        if cell.examples is not None:
+            name = self.name(cell.examples)
+            text = f'<a href="#examples" data-show="{name}" title="{escape(title)}">{text}</a>'
+        interval = f" <small>{cell.interval}</small>" if cell.interval else ""
+        kind = "text" if cell.is_text or cell.note else "number"
+        return f'<td class="{kind} shade-{cell.shade}">{text}{interval}</td>'
+
+    def example(self, document: Document, pairing: Pairing, place: Difference) -> str:
+        names = " ".join(sorted({self.name(found) for found in _filters(pairing, place)}))
+        readings = example_of(document.text, place).readings
+        rows = "".join(map(_reading, (pairing.first, pairing.second), readings))
+        source = escape(document.id or f"document {pairing.key + 1}")
+        return (
+            f'<li data-in="{names}"><p><b>{KIND_TERMS[place.kind].name}</b> '
+            f"<bdi>{source}</bdi>, {place.start}–{place.end}</p>{rows}</li>\n"
+        )
+
+
+def write_page(agreement: Agreement, documents: Sequence[Document], notes: Iterable[str]) -> str:
+    """`documents` are what `compare_layers` was given."""
+    page = _Page()
+    tables = "".join(page.table(table) for table in AgreementTables(agreement).all())
+    examples = "".join(page.example(*found) for found in _places(agreement, documents))
+    compared = sorted(document.key for document in agreement.pool.documents)
+    listed = "".join(f'<li dir="auto">{escape(describe(documents[key]))}</li>' for key in compared)
+    people = ", ".join(f"<bdi>{escape(name)}</bdi>" for name in agreement.annotators)
+    assets = files(__package__)
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Agreement report</title><link rel="icon" href="data:,">
+<style>{assets.joinpath("page.css").read_text(encoding="utf-8")}</style></head>
+<body><main><h1>Agreement report</h1>
+<p>Annotators: {people}. Click a figure to see the examples behind it.</p>
+{_paragraphs(notes)}{tables}
+<section><h2>Method</h2>{_paragraphs(METHOD)}
+<details><summary>The documents compared</summary><ol>{listed}</ol></details></section>
+<section id="examples"><h2>Examples</h2>
+<p>Every difference is here, and the first {AGREED_SHOWN} agreed spans of each class.</p>
+<p><b id="showing" role="status"></b>
+<a href="#examples" data-show="{page.name({})}" title="All differences">Show all differences</a></p>
+<ol>{examples}</ol><button id="more" type="button" hidden>Show more</button></section></main>
+<script type="module">{assets.joinpath("page.js").read_text(encoding="utf-8")}</script>
+</body></html>
+"""
+
+
+def _places(
+    agreement: Agreement, documents: Sequence[Document]
+) -> Iterator[tuple[Document, Pairing, Difference]]:
+    shown: Counter[str] = Counter()
+    for pairing in sorted(agreement.pool.pairings):
+        document = documents[pairing.key]
+        layers = document.layers[pairing.first], document.layers[pairing.second]
+        for place in find_differences(document.text, layers):
+            yield document, pairing, place
+        for place in agreements(*layers):
+            (label,) = labels_of(place)
+            shown[label] += 1
+            if shown[label] <= AGREED_SHOWN:
+                yield document, pairing, place
+
+
+def _filters(pairing: Pairing, place: Difference) -> Iterator[Filter]:
+    for cell in cells_of(place):
+        one, other = min(label or "" for label in cell), max(label or "" for label in cell)
+        yield {"row": one, "column": other}
+        yield {"row": other, "column": one}
+    if place.kind != "agreed":
+        first, second = sorted((pairing.first, pairing.second))
+        yield from ({}, {"kind": place.kind}, {"annotator": first}, {"annotator": second})
+        yield {"annotator": first, "partner": second}
+        yield from ({"class": label} for label in labels_of(place))
+
+
+def _reading(name: str, reading: Reading) -> str:
+    text = "".join(
+        f"<mark>{escape(words)}</mark>" if label else escape(words)
+        for words, label in reading.pieces
+    )
+    several = len(reading.spans) > 1
+    spans = ", ".join(
+        f"<bdi>{escape(label)}</bdi>" + (f" <bdi>{escape(words)}</bdi>" if several else "")
+        for words, label in reading.spans
+    )
+    return (
+        f'<div class="reading"><bdi>{escape(name)}</bdi><span>{spans or "nothing"}</span>'
+        f'<span dir="auto">{text}</span></div>'
+    )
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts)
