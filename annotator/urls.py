@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
@@ -19,6 +17,10 @@ def healthz(request: HttpRequest) -> JsonResponse:
 urlpatterns = [
     path("api/", include("annotator.api.urls")),
     path("healthz", healthz, name="healthz"),
+    path("", include("annotator.web.urls")),
 ]
-if find_spec("annotator.web.urls"):
-    urlpatterns.append(path("", include("annotator.web.urls")))
+
+handler400 = "annotator.web.errors.bad_request"
+handler403 = "annotator.web.errors.forbidden"
+handler404 = "annotator.web.errors.not_found"
+handler500 = "annotator.web.errors.server_error"

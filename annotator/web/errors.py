@@ -1,0 +1,100 @@
+"""How pages show what went wrong."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from annotator.errors import Refusal
+from ner_engine.errors import InputError
+
+HEADINGS = {
+    403: gettext_lazy("You may not open this"),
+    404: gettext_lazy("Not found"),
+    429: gettext_lazy("Too many tries"),
+    500: gettext_lazy("Something went wrong"),
+    503: gettext_lazy("Not available just now"),
+}
+
+
+def error_page(request: HttpRequest, status: int, explanation: str) -> HttpResponse:
+    heading = HEADINGS.get(status) or _("That cannot be done")
+    context = {"heading": heading, "explanation": explanation}
+    return render(request, "error.html", context, status=status)
+
+
+def previous_page(request: HttpRequest) -> str | None:
+    referrer = request.headers.get("Referer", "")
+    return referrer if url_has_allowed_host_and_scheme(referrer, request.get_host()) else None
+
+
+class RefusalMiddleware:
+    """A refused button leads back to its page with the reason. Anything else gets a page."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refusal | InputError):
+            return None
+        status = error.status if isinstance(error, Refusal) else 400
+        if request.method == "POST" and status in (400, 409) and (back := previous_page(request)):
+            messages.error(request, str(error))
+            return redirect(back)
+        return error_page(request, status, str(error))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    explanation = _(
+        "The request was malformed, too large, or sent to an address that this site does not "
+        "know. If the site has a new address, set WIFAQ_PUBLIC_URL to it."
+    )
+    return _bare_page(400, _("That cannot be done"), explanation)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_page(request, 403, _("Your roles do not allow this."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    explanation = _("There is nothing at this address.")
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"code": "not-found", "message": explanation}, status=404)
+    return error_page(request, 404, explanation)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    explanation = _("The fault is the server's, and its log has the details. Saved work is safe.")
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"code": "server-error", "message": explanation}, status=500)
+    return _bare_page(500, str(HEADINGS[500]), explanation)
+
+
+def _bare_page(status: int, heading: str, explanation: str) -> HttpResponse:
+    """Made without the request, whose session or database may be what failed."""
+    context = {"heading": heading, "explanation": explanation}
+    return HttpResponse(render_to_string("error.html", context), status=status)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    explanation = _(
+        "This form failed the check against forgery. Go back, reload the page and try again. If "
+        "the site is behind a proxy, set WIFAQ_PUBLIC_URL to the address that people use."
+    )
+    return error_page(request, 403, explanation)
+
+
+def locked_out(request: HttpRequest, *_details: Any) -> HttpResponse:
+    minutes = {"minutes": settings.AXES_COOLOFF_TIME.total_seconds() // 60}
+    explanation = _("Wait %(minutes)d minutes, or ask an admin to reset your password.")
+    return error_page(request, 429, explanation % minutes)

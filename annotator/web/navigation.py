@@ -1,0 +1,79 @@
+"""The pages of a project, and who is shown each."""
+
+from dataclasses import dataclass
+
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import gettext_lazy as _
+
+from annotator.projects.access import REVIEWERS
+from annotator.projects.models import Membership, Role
+
+EVERYONE = tuple(Role)
+ADMINS = (Role.ADMIN,)
+GROUPS = (
+    (
+        "",
+        (
+            ("project", _("Overview"), EVERYONE),
+            ("guidelines", _("Guidelines"), EVERYONE),
+            ("feedback", _("My feedback"), (Role.ANNOTATOR,)),
+            ("calibration", _("Calibration"), EVERYONE),
+        ),
+    ),
+    (
+        _("Corpus"),
+        (
+            ("documents", _("Documents"), EVERYONE),
+            ("search", _("Search"), EVERYONE),
+            ("import", _("Import"), ADMINS),
+            ("export", _("Export"), ADMINS),
+            ("releases", _("Releases"), ADMINS),
+        ),
+    ),
+    (
+        _("Quality"),
+        (
+            ("team-work", _("Team work"), REVIEWERS),
+            ("progress", _("Progress"), REVIEWERS),
+            ("report", _("Agreement"), REVIEWERS),
+            ("consistency", _("Consistency"), REVIEWERS),
+        ),
+    ),
+    (_("Tagger"), (("models", _("Models"), REVIEWERS), ("playground", _("Playground"), REVIEWERS))),
+    (
+        _("Set-up"),
+        (
+            ("members", _("Members"), ADMINS),
+            ("tagset", _("Tagset"), ADMINS),
+            ("project-settings", _("Settings"), ADMINS),
+        ),
+    ),
+)
+
+
+@dataclass
+class Link:
+    url: str
+    label: object
+    unread: bool
+    current: bool = False
+
+
+def navigation_for(member: Membership, path: str) -> list[tuple[object, list[Link]]]:
+    unread = member.guideline_seen < member.project.guideline_version
+    groups: list[tuple[object, list[Link]]] = []
+    for heading, pages in GROUPS:
+        links = []
+        for name, label, roles in pages:
+            if set(roles) & set(member.roles):
+                try:
+                    url = reverse(name, args=[member.project.slug])
+                except NoReverseMatch:
+                    continue
+                links.append(Link(url, label, unread and name == "guidelines"))
+        if links:
+            groups.append((heading, links))
+    above = [link for _heading, links in groups for link in links if path.startswith(link.url)]
+    if above:
+        max(above, key=lambda link: len(link.url)).current = True
+    return groups

@@ -1,0 +1,106 @@
+"""Corpus text as HTML, with its spans highlighted and its letters still joined."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import regex
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+CONTEXT = 60  # characters on each side, then on to the end of the word
+RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
+LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+REST_OF_WORD = regex.compile(r"[\w\p{M}]{0,40}")
+START_OF_WORD = regex.compile(r"(?r)[\w\p{M}]{0,40}")
+
+
+class Highlight(NamedTuple):
+    start: int
+    end: int
+    class_id: int | None = None
+    code: str = ""
+
+
+def direction_of(text: str) -> str:
+    """By share, not by first letter, since an Arabic sentence may open with a Latin name."""
+    sample = text[:2000]
+    right, left = len(RIGHT_TO_LEFT.findall(sample)), len(LEFT_TO_RIGHT.findall(sample))
+    return "rtl" if 2 * right > left else "ltr"
+
+
+def language_attributes(text: str) -> SafeString:
+    return mark_safe('lang="ar" dir="rtl"' if direction_of(text) == "rtl" else 'dir="ltr"')
+
+
+def _word_end(text: str, position: int) -> int:
+    return position + len(REST_OF_WORD.findall(text, position, position + 40)[0])
+
+
+def _word_start(text: str, position: int) -> int:
+    return position - len(START_OF_WORD.findall(text, max(position - 40, 0), position)[0])
+
+
+def highlight(
+    text: str,
+    spans: Iterable[Highlight],
+    start: int = 0,
+    end: int | None = None,
+    underlined: Iterable[tuple[int, int]] = (),
+) -> SafeString:
+    """A span's label waits for the end of its word, where it parts no letters."""
+    end = len(text) if end is None else end
+    opening, labels = defaultdict(list), defaultdict(list)
+    edges = {start, end}
+    tags = [(first, last, '<mark class="focus">') for first, last in underlined]
+    for span in sorted(spans, key=lambda span: -span.start):
+        tags.append(
+            (span.start, span.end, format_html('<mark data-class="{}">', span.class_id or ""))
+        )
+        if span.code and start < span.end <= end:
+            label = '<span class="span-label" data-class="{}" data-code="{}"></span>'
+            place = min(_word_end(text, span.end), end)
+            labels[place].append(format_html(label, span.class_id or "", span.code))
+    for first, last, tag in sorted(tags, key=lambda tag: (tag[0], -tag[1])):
+        if first < end and last > start:
+            opening[max(first, start)].append((last, tag))
+            edges |= {max(first, start), min(last, end)}
+    ordered = sorted(edges | labels.keys())
+    html: list[str] = []
+    covering: list[tuple[int, str]] = []
+    for first, last in zip(ordered, ordered[1:], strict=False):
+        covering = [mark for mark in covering if mark[0] > first] + opening[first]
+        html += [tag for _end, tag in covering]
+        html += [escape(text[first:last]), "</mark>" * len(covering), *labels[last]]
+    return mark_safe("".join(html))
+
+
+def in_context(text: str, spans: Iterable[Highlight], start: int, end: int) -> SafeString:
+    """The range with some words on each side. It is underlined if no span touches it."""
+    spans = list(spans)
+    first = _word_start(text, max(start - CONTEXT, 0))
+    last = _word_end(text, min(end + CONTEXT, len(text)))
+    bare = not any(span.start < end and span.end > start for span in spans)
+    return format_html(
+        '<span class="snippet" {}>{}{}{}</span>',
+        language_attributes(text),
+        "… " if first else "",
+        highlight(text, spans, first, last, [(start, end)] if bare else []),
+        " …" if text[last:].strip() else "",
+    )
+
+
+def bracketed(phrase: str, class_id: int | None) -> SafeString:
+    """A guideline's example, in which [brackets] show the span."""
+    pieces = regex.split(r"\[([^\[\]]*)\]", phrase)
+    spans, position = [], 0
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            spans.append(Highlight(position, position + len(piece), class_id))
+        position += len(piece)
+    text = "".join(pieces)
+    return format_html(
+        '<span class="snippet inline" {}>{}</span>',
+        language_attributes(text),
+        highlight(text, spans),
+    )

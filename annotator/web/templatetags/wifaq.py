@@ -1,0 +1,106 @@
+"""Template tags that any page may use: {% load wifaq %}."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+from django.forms import BoundField
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from annotator.projects.models import EntityClass, Project
+from annotator.projects.tagset import Tagset
+from annotator.web import snippets
+from annotator.web.colours import colours_fingerprint
+from annotator.web.navigation import Link, navigation_for
+from annotator.web.snippets import Highlight
+from annotator.workflow.marks import Mark
+from annotator.workflow.models import Stage
+from ner_engine.document import Span
+
+register = template.Library()
+register.filter("direction", snippets.direction_of)
+register.simple_tag(snippets.bracketed, name="example")
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.RequestContext) -> list[tuple[object, list[Link]]]:
+    return navigation_for(context["member"], context.request.path)
+
+
+@register.simple_tag
+def class_colours_url(project: Project) -> str:
+    return reverse("class-colours", args=[project.slug], query={"v": colours_fingerprint(project)})
+
+
+@register.filter
+def control(field: BoundField) -> SafeString:
+    """The field's widget. A text field takes its direction from what is typed in it."""
+    is_text = field.widget_type in ("text", "textarea", "search")
+    undirected = "dir" not in field.field.widget.attrs
+    return field.as_widget(attrs={"dir": "auto"} if is_text and undirected else None)
+
+
+@register.filter
+def percent(fraction: float | None, places: int = 1) -> str:
+    return "–" if fraction is None or fraction == "" else f"{fraction:.{places}%}"
+
+
+@register.simple_tag
+def stage_badge(stage: str) -> SafeString:
+    return format_html('<span class="badge stage-{}">{}</span>', stage, Stage(stage).label)
+
+
+@register.simple_tag
+def class_chip(entity_class: EntityClass) -> SafeString:
+    name = entity_class.name if entity_class.name != entity_class.code else ""
+    chip = '<span class="chip" data-class="{}"><b dir="auto">{}</b> <bdi>{}</bdi></span>'
+    return format_html(chip, entity_class.pk, entity_class.code, name)
+
+
+@register.simple_tag
+def code_chip(label: int | str, tagset: Tagset) -> SafeString:
+    """From a class's code or id."""
+    class_id = tagset.current.get(label) if isinstance(label, int) else tagset.id.get(label)
+    chip = '<span class="chip" data-class="{}"><b dir="auto">{}</b></span>'
+    return format_html(chip, class_id or "", tagset.code[class_id] if class_id else label)
+
+
+def _highlights(spans: Iterable[Span | Mark], tagset: Tagset) -> list[Highlight]:
+    return [
+        Highlight(span.start, span.end, span.class_id, tagset.code[span.class_id])
+        if isinstance(span, Mark)
+        else Highlight(span.start, span.end, tagset.id.get(span.label), span.label)
+        for span in spans
+    ]
+
+
+@register.simple_tag
+def snippet(
+    text: str, spans: Iterable[Span | Mark], tagset: Tagset, start: int, end: int
+) -> SafeString:
+    return snippets.in_context(text, _highlights(spans, tagset), start, end)
+
+
+@register.simple_tag
+def quotation(
+    before: str, name: str, after: str, class_id: int | None = None, code: str = ""
+) -> SafeString:
+    """For a name whose context was cut out beforehand."""
+    text = before + name + after
+    span = Highlight(len(before), len(before) + len(name), class_id, code)
+    html = snippets.highlight(text, [span])
+    return format_html(
+        '<span class="snippet" {}>{}</span>', snippets.language_attributes(text), html
+    )
+
+
+@register.simple_tag
+def corpus_text(
+    text: str, spans: Iterable[Span | Mark], tagset: Tagset, underlined: Iterable[Any] = ()
+) -> SafeString:
+    """The whole text. Each of `underlined` has a start and an end."""
+    ranges = [(place.start, place.end) for place in underlined]
+    html = snippets.highlight(text, _highlights(spans, tagset), underlined=ranges)
+    return format_html('<div class="corpus" {}>{}</div>', snippets.language_attributes(text), html)
