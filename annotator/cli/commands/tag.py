@@ -1,0 +1,55 @@
+import gc
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import tee
+from pathlib import Path
+from typing import Any, Final
+
+import click
+
+from annotator.cli.files import input_options, output_options, read_documents, write_documents
+from annotator.cli.name_lists import name_list_option
+from ner_engine.document import Span
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 200_000  # tagging makes many objects and no cycles
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file from `wifaq train`. Without one, the built-in rules and name lists are used.",
+)
+@name_list_option
+@output_options
+@input_options
+def command(
+    inputs: tuple[Path, ...],
+    model: Path | None,
+    name_lists: dict[str, list[str]],
+    output: Path | None,
+    to: str | None,
+    **reading: Any,
+) -> None:
+    """Find the entities in files. They take the place of any spans that the input has."""
+    if model and name_lists:
+        raise click.UsageError("A model carries its own name lists; give --names to `wifaq train`.")
+    if output and output.exists() and any(map(output.samefile, filter(None, [*inputs, model]))):
+        raise click.BadParameter(f"{output} is an input; name another file", param_hint="-o")
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    documents, to_tag = tee(read_documents(inputs, **reading))
+    found: Iterable[list[Span]]
+    if model:
+        from ner_engine.tagger import Tagger
+
+        found = Tagger.load(model).tag_documents(to_tag)
+    else:
+        from ner_engine.rules import suggest
+
+        found = (suggest(document.text, name_lists) for document in to_tag)
+    tagged = (
+        replace(document, spans=spans, labelled=True)
+        for spans, document in zip(found, documents, strict=True)
+    )
+    write_documents(tagged, output, to)

@@ -1,0 +1,86 @@
+import sys
+from pathlib import Path
+from typing import Any, Final
+
+import click
+
+from annotator.cli.files import input_options, read_documents
+from annotator.cli.name_lists import name_list_option
+from ner_engine.learners.names import FEATURE_SETS, LEARNERS
+
+INPUT: Final = click.Path(exists=True, path_type=Path)
+_STEPS: Final = 100
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=INPUT)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="The model file to write.",
+)
+@click.option("--learner", type=click.Choice(LEARNERS), default=LEARNERS[0], show_default=True)
+@click.option(
+    "--features",
+    default=FEATURE_SETS[0],
+    show_default=True,
+    metavar="NAME",
+    help=f"A set ({', '.join(FEATURE_SETS)}), or sets and groups parted by commas.",
+)
+@click.option("--without", multiple=True, metavar="GROUP", help="Switch a feature group off.")
+@click.option("--dev", type=INPUT, help="Score the model, and calibrate its confidences, on this.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@name_list_option
+@input_options
+def command(
+    inputs: tuple[Path, ...],
+    output: Path,
+    learner: str,
+    features: str,
+    without: tuple[str, ...],
+    dev: Path | None,
+    seed: int,
+    name_lists: dict[str, list[str]],
+    **reading: Any,
+) -> None:
+    """Train a tagger on annotated files.
+
+    Documents that state a split of dev or test are not trained on.
+    """
+    from ner_engine.evaluation.scores import score
+    from ner_engine.features.sets import choose_groups
+    from ner_engine.tagger import Tagger
+
+    if not output.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {output.parent}", param_hint="-o")
+    if output.exists() and any(map(output.samefile, filter(None, [*inputs, dev]))):
+        raise click.BadParameter(f"{output} is an input; name another file", param_hint="-o")
+    groups = choose_groups(features, without)
+    documents = list(read_documents(inputs, **reading))
+    training = [document for document in documents if document.split in (None, "train")]
+    if held_out := len(documents) - len(training):
+        click.echo(f"Documents left out for being dev or test: {held_out}", err=True)
+    if unlabelled := sum(not document.labelled for document in training):
+        click.echo(f"Documents left out for having no annotation: {unlabelled}", err=True)
+    checks = read_documents([dev], **reading) if dev else (d for d in documents if d.split == "dev")
+    checking = [document for document in checks if document.labelled]
+
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(length=_STEPS, label="Training", file=sys.stderr, hidden=hidden) as bar:
+        tagger = Tagger.train(
+            training,
+            learner=learner,
+            features=groups if without else features,
+            dev=checking,
+            name_lists=name_lists,
+            seed=seed,
+            progress=lambda fraction: bar.update(int(fraction * _STEPS) - bar.pos),
+        )
+    tagger.save(output)
+    sizes = f"{tagger.about['tokens']:,} tokens and {tagger.about['entities']:,} entities"
+    click.echo(f"Saved {output}: {len(tagger.labels)} classes, from {sizes}.")
+    if checking:
+        f1 = score([one.spans for one in checking], list(tagger.tag_documents(checking))).f1
+        click.echo(f"F1 on dev: {'not defined' if f1 is None else f'{f1:.4f}'}")

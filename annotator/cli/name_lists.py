@@ -1,0 +1,33 @@
+"""The option by which `train` and `tag` take a team's own name lists."""
+
+from pathlib import Path
+
+import click
+
+from annotator.cli.files import Command
+from ner_engine import formats
+
+
+def _read_lists(
+    context: click.Context, option: click.Parameter, given: tuple[tuple[str, Path], ...]
+) -> dict[str, list[str]]:
+    lists: dict[str, list[str]] = {}
+    for label, path in given:
+        lines = (
+            line for one in formats.read([path], format="text") for line in one.text.split("\n")
+        )
+        lists.setdefault(label, []).extend(filter(None, map(str.strip, lines)))
+    return lists
+
+
+def name_list_option(command: Command) -> Command:
+    """Adds the parameter `name_lists`, from a label to its names."""
+    return click.option(
+        "--names",
+        "name_lists",
+        type=(str, click.Path(exists=True, dir_okay=False, path_type=Path)),
+        multiple=True,
+        callback=_read_lists,
+        metavar="LABEL FILE",
+        help="Known names of a class, one to a line. May be repeated.",
+    )(command)

@@ -1,0 +1,123 @@
+"""What a feature group gives: tables of keys, and the row of each that a token takes."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, Final, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ner_engine.features.tokens import Tokens
+from ner_engine.text.clitics import readings
+from ner_engine.text.hashing import Indexes, Keys, Letters, salt, string_keys
+from ner_engine.text.normalise import name_key, search_key
+from ner_engine.text.stem import light8
+
+Columns = Mapping[str, NDArray[Any]]  # by name: keys, small numbers or truth values; 0 is "none"
+
+OUTSIDE: Final = salt("outside the sentence")
+
+
+class Feature(NamedTuple):
+    """Token `t` has the keys `keys[:, rows[t]]`, or `keys[:, t]` if `rows` is None. 0 is no key."""
+
+    keys: Keys
+    rows: Indexes | None
+
+
+class Forms(NamedTuple):
+    """Each reading of each distinct word, as it is and without proclitics, ordered by word."""
+
+    word: Indexes
+    cut: Indexes  # letters of proclitics
+    keys: Keys
+
+
+T = TypeVar("T")
+
+
+class Resources:
+    """The lists that a model carries, as JSON, and the indexes built from them."""
+
+    def __init__(self, stored: Mapping[str, Any]) -> None:
+        self.stored = stored
+        self._prepared: dict[str, Any] = {}
+
+    def prepared(self, name: str, prepare: Callable[[Any], T]) -> T:
+        if name not in self._prepared:
+            self._prepared[name] = prepare(self.stored[name])
+        return self._prepared[name]
+
+
+class Batch:
+    """Some tokens, with what several feature groups need of them computed once."""
+
+    def __init__(self, tokens: Tokens, resources: Resources) -> None:
+        self.tokens, self.resources = tokens, resources
+        self._rows = {0: tokens.ids}
+
+    @cached_property
+    def letters(self) -> Letters:
+        return Letters(self.tokens.plain)
+
+    @cached_property
+    def name_keys(self) -> list[str]:
+        return [name_key(word) for word in self.tokens.words]
+
+    @cached_property
+    def _search_words(self) -> list[str]:
+        return [search_key(key) for key in self.name_keys]
+
+    @cached_property
+    def search_keys(self) -> Keys:
+        return string_keys(self._search_words)
+
+    @cached_property
+    def forms(self) -> Forms:
+        found = [readings(word) for word in self._search_words]
+        words = np.repeat(np.arange(len(found)), [len(each) for each in found])
+        cuts = np.array([cut for each in found for cut, _ in each], np.int64)
+        return Forms(words, cuts, string_keys([form for each in found for _, form in each]))
+
+    @cached_property
+    def stem_letters(self) -> Letters:
+        return Letters([light8(word) for word in self.tokens.plain])
+
+    @cached_property
+    def stems(self) -> Keys:
+        return self.stem_letters.whole()
+
+    def rows(self, offset: int) -> Indexes:
+        """The word `offset` tokens on; outside the sentence, one past the last word."""
+        if offset not in self._rows:
+            outside = len(self.tokens.words)
+            self._rows[offset] = self.tokens.shift(self.tokens.ids, offset, outside)
+        return self._rows[offset]
+
+    def at(self, by_word: Keys, offset: int) -> Keys:
+        """For each token, the key of the word `offset` tokens on."""
+        return np.append(by_word, OUTSIDE)[self.rows(offset)]
+
+    def word_feature(self, columns: Columns, offset: int = 0) -> Feature:
+        """From one value for each distinct word, read at `offset` from the token."""
+        padded = {
+            f"{name}@{offset}": np.append(values.astype(np.uint64, copy=False), OUTSIDE)
+            for name, values in columns.items()
+        }
+        return Feature(_salted(padded), self.rows(offset))
+
+    def token_feature(self, columns: Columns) -> Feature:
+        """From one value for each token."""
+        return Feature(_salted(columns), None)
+
+    def string_feature(self, name: str, values: list[str], ids: Indexes, offset: int) -> Feature:
+        """From a choice among `values` for each token, such as its part of speech."""
+        keys = np.append(string_keys(values), OUTSIDE)
+        rows = self.tokens.shift(ids, offset, len(values))
+        return Feature(_salted({f"{name}@{offset}": keys}), rows)
+
+
+def _salted(columns: Columns) -> Keys:
+    keys = np.array(list(columns.values()), np.uint64)
+    salts = np.array([salt(name) for name in columns])
+    return np.add(keys, salts[:, None], out=keys, where=keys != 0)

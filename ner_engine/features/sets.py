@@ -1,0 +1,117 @@
+"""A choice of feature groups, with the lists that they read: all that turns text into keys."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Final
+
+from ner_engine.document import Document
+from ner_engine.errors import InputError
+from ner_engine.features.feature import Batch, Feature, Resources
+from ner_engine.features.tokens import Tokens, join_clitics, read_tokens
+from ner_engine.learners.names import FEATURE_GROUPS
+from ner_engine.name_lists import built_in_lists
+
+# A saved model names its groups, so a released group never changes what it computes. To improve
+# one, raise the version and keep the old code for the models that state the old version.
+VERSION: Final = 1
+
+HISTORY_GROUPS: Final = ("previous-classes", "previous-tags")  # computed by the learners
+
+# Each group's function from a `Batch` to its features, as module and name.
+GROUPS: Final = {
+    "words": "cicero.words",
+    "stems": "cicero.stems",
+    "bigrams": "cicero.bigrams",
+    "prefixes": "cicero.prefixes",
+    "skip-prefixes": "cicero.skip_prefixes",
+    "suffixes": "cicero.suffixes",
+    "skip-suffixes": "cicero.skip_suffixes",
+    "flags": "cicero.flags",
+    "shapes": "lexical.shapes",
+    "morphology": "lexical.morphology",
+    "name-lists": "lists.name_lists",
+    "rules": "rules.rules",
+}
+
+NameLists = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    groups: tuple[str, ...]
+    resources: Resources
+
+    @classmethod
+    def named(cls, features: str | Sequence[str], name_lists: NameLists) -> "FeatureSet":
+        groups = choose_groups(features)
+        resources: dict[str, Any] = {}
+        if "name-lists" in groups:
+            own = {f"project:{label}": names for label, names in name_lists.items()}
+            lists = {**built_in_lists(), **own}
+            resources["name-lists"] = {name: list(entries) for name, entries in lists.items()}
+        if "rules" in groups:
+            from ner_engine.rules import built_in_vocabulary  # slow to import, and often unused
+
+            resources["rules"] = built_in_vocabulary()
+        return cls(groups, Resources(resources))
+
+    @classmethod
+    def unpack(cls, settings: Mapping[str, Any]) -> "FeatureSet":
+        known = {*GROUPS, *HISTORY_GROUPS}
+        if settings["version"] > VERSION or not known.issuperset(settings["groups"]):
+            raise InputError("model-format", "its features are from a newer Wifaq; upgrade")
+        return cls(tuple(settings["groups"]), Resources(settings["resources"]))
+
+    def pack(self) -> dict[str, Any]:
+        return {"version": VERSION, "groups": self.groups, "resources": self.resources.stored}
+
+    def suited_to(self, tokens: Tokens) -> "FeatureSet":
+        """Without the rules, if they say nothing about the entities in these training tokens."""
+        if "rules" not in self.groups or not set(self.groups) - {"rules", *HISTORY_GROUPS}:
+            return self
+        from ner_engine.features.rules import rules_help
+
+        if rules_help(tokens, self.resources):
+            return self
+        stored = {name: value for name, value in self.resources.stored.items() if name != "rules"}
+        return FeatureSet(tuple(one for one in self.groups if one != "rules"), Resources(stored))
+
+    def tokenise(self, documents: Sequence[Document]) -> Tokens:
+        return join_clitics(read_tokens(documents))
+
+    def extract(self, tokens: Tokens) -> Iterator[tuple[str, Feature]]:
+        """Each feature with its group's name."""
+        batch = Batch(tokens, self.resources)
+        for group in self.groups:
+            if group not in HISTORY_GROUPS:
+                yield from ((group, feature) for feature in _function(group)(batch))
+
+
+def choose_groups(features: str | Sequence[str], without: Sequence[str] = ()) -> tuple[str, ...]:
+    """From the names of sets and groups, in a sequence or parted by commas."""
+    unwanted = _expand(without)
+    groups = tuple(group for group in _expand(features) if group not in unwanted)
+    if not set(groups) - set(HISTORY_GROUPS):
+        raise InputError("features-empty", "choose at least one feature group that reads words")
+    return groups
+
+
+def _expand(names: str | Sequence[str]) -> list[str]:
+    listed = [names] if isinstance(names, str) else names
+    single = (name.strip() for each in listed for name in each.split(","))
+    return list(dict.fromkeys(group for name in single for group in _groups_of(name)))
+
+
+def _groups_of(name: str) -> tuple[str, ...]:
+    if name in FEATURE_GROUPS:
+        return FEATURE_GROUPS[name]
+    if name in GROUPS or name in HISTORY_GROUPS:
+        return (name,)
+    known = ", ".join([*FEATURE_GROUPS, *GROUPS, *HISTORY_GROUPS])
+    raise InputError("features-unknown", f"no features are called {name!r}; choose from {known}")
+
+
+def _function(group: str) -> Callable[[Batch], Iterator[Feature]]:
+    module, name = GROUPS[group].split(".")
+    return getattr(import_module(f"ner_engine.features.{module}"), name)

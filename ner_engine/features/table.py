@@ -1,0 +1,72 @@
+"""A compiled hash table from feature keys to their numbers, and sums of weights by key."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ner_engine.compiled import kernel
+from ner_engine.text.hashing import Indexes, Keys
+
+Floats = NDArray[np.floating]
+
+
+class KeyTable:
+    """Numbers each of some distinct keys by its place among them."""
+
+    def __init__(self, keys: Keys) -> None:
+        size = 1 << (3 * len(keys)).bit_length()  # sparse, as most look-ups are misses
+        self._slots = np.zeros(size, np.uint64)
+        self._numbers = np.full(size, -1, np.int32)
+        _fill(self._slots, self._numbers, np.array(keys))
+
+    def find(self, keys: Keys) -> NDArray[np.int32]:
+        """Each key's number, or -1, in the shape of `keys`."""
+        return _find(self._slots, self._numbers, keys.ravel()).reshape(keys.shape)
+
+
+@kernel
+def _slot(slots: Keys, key: np.uint64) -> np.uint64:
+    """Where the key is, or the empty slot where it would go."""
+    mask = np.uint64(len(slots) - 1)
+    slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+    while slots[slot] != key and slots[slot] != 0:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@kernel
+def _fill(slots: Keys, numbers: Indexes, keys: Keys) -> None:
+    for number in range(len(keys)):
+        slot = _slot(slots, keys[number])
+        slots[slot], numbers[slot] = keys[number], number
+
+
+@kernel
+def _find(slots: Keys, numbers: Indexes, keys: Keys) -> NDArray[np.int32]:
+    found = np.empty(len(keys), np.int32)
+    for index in range(len(keys)):
+        key = keys[index]
+        slot = _slot(slots, key)
+        found[index] = numbers[slot] if key != 0 and slots[slot] == key else -1
+    return found
+
+
+@kernel
+def add_weights(
+    scores: Floats, features: Indexes, offsets: Indexes, tags: Indexes, values: Floats
+) -> None:
+    """Add the weights of `features[column, row]` to `scores[row]`. Weights are sparse rows."""
+    for column in range(features.shape[0]):
+        for row in range(features.shape[1]):
+            feature = features[column, row]
+            if feature >= 0:
+                for entry in range(offsets[feature], offsets[feature + 1]):
+                    scores[row, tags[entry]] += values[entry]
+
+
+@kernel
+def add_rows(scores: Floats, table: Floats, rows: Indexes) -> None:
+    """`scores += table[rows]`, without the copy."""
+    for token in range(len(rows)):
+        row = rows[token]
+        for tag in range(scores.shape[1]):
+            scores[token, tag] += table[row, tag]

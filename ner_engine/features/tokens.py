@@ -1,0 +1,190 @@
+"""A batch of documents as arrays of tokens, each token the number of a distinct word."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count, groupby
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from ner_engine.document import Document, Span
+from ner_engine.spans import split_clashes
+from ner_engine.text.hashing import Indexes
+from ner_engine.text.normalise import strip_marks
+from ner_engine.text.sentences import sentence_edges
+from ner_engine.text.tokens import token_bounds
+
+_PROCLITICS: Final = frozenset("وفبلك")
+_ENCLITICS: Final = frozenset(["ه", "ها", "هم", "هما", "هن", "نا"])
+_ARABIC_WORD: Final = re.compile("[\u0621-\u064a]+")
+
+
+class Located(NamedTuple):
+    """A gold span and the tokens that it touches. Its offsets are in `Tokens.text`."""
+
+    first: int
+    last: int  # inclusive
+    span: Span
+
+
+@dataclass(frozen=True)
+class Tokens:
+    documents: Sequence[Document]
+    text: str  # the documents' texts, joined by line feeds
+    origins: Indexes  # where each document starts in `text`
+    starts: Indexes
+    ends: Indexes
+    words: Sequence[str]  # distinct
+    ids: Indexes  # each token's place in `words`
+    sentence_bounds: Indexes  # each sentence's first token, then the count of tokens
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def document_bounds(self) -> Indexes:
+        """Each document's first token, then the count of tokens."""
+        return np.append(np.searchsorted(self.starts, self.origins), len(self))
+
+    @cached_property
+    def plain(self) -> list[str]:
+        """`words` without their marks."""
+        return [strip_marks(word) for word in self.words]
+
+    def shift(self, values: Indexes, offset: int, outside: int) -> Indexes:
+        """For each token, the value `offset` tokens on, or `outside` beyond its sentence."""
+        shifted = np.roll(values, -offset)
+        firsts, stops = self.sentence_bounds[:-1], self.sentence_bounds[1:]
+        for step in range(abs(offset)):
+            if offset < 0:
+                shifted[np.minimum(firsts + step, stops - 1)] = outside
+            else:
+                shifted[np.maximum(stops - 1 - step, firsts)] = outside
+        return shifted
+
+    def gold(self, label: str | None = None) -> list[Located]:
+        """The outermost gold spans, of one label or of all. No two share a token."""
+        spans = [
+            Span(span.start + origin, span.end + origin, span.label)
+            for document, origin in zip(self.documents, self.origins.tolist(), strict=True)
+            for span in document.spans
+            if label in (None, span.label)
+        ]
+        spans, _ = split_clashes(spans, nested=False)
+        firsts = np.searchsorted(self.ends, [span.start for span in spans], "right").tolist()
+        stops = np.searchsorted(self.starts, [span.end for span in spans]).tolist()
+        located: list[Located] = []
+        for first, stop, span in zip(firsts, stops, spans, strict=True):
+            free = max(first, located[-1].last + 1) if located else first
+            if free < stop:
+                located.append(Located(free, stop - 1, span))
+        return located
+
+
+def read_tokens(documents: Sequence[Document]) -> Tokens:
+    """Each document's own tokens and sentences where it has them, else the tokeniser's."""
+    text = "\n".join(document.text for document in documents)
+    sizes = np.array([len(document.text) + 1 for document in documents], np.int64)
+    origins = np.cumsum(sizes) - sizes
+    parts = [(np.zeros(0, np.int64),) * 3]
+    origin = 0
+    for document in _join_raw(documents):
+        parts.append(tuple(offsets + origin for offsets in _segment(document)))
+        origin += len(document.text) + 1
+    starts, ends, breaks = map(np.concatenate, zip(*parts, strict=True))
+    is_bound = np.zeros(len(starts) + 1, bool)
+    is_bound[np.searchsorted(starts, np.concatenate([origins, breaks, [len(text)]]))] = True
+    slices = map(slice, starts.tolist(), ends.tolist())
+    words, ids = number_words(map(text.__getitem__, slices))
+    return Tokens(documents, text, origins, starts, ends, words, ids, np.flatnonzero(is_bound))
+
+
+def number_words(written: Iterable[str]) -> tuple[list[str], Indexes]:
+    """The distinct words in order of appearance, and each word's place among them."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    ids = np.fromiter(map(numbers.__getitem__, written), np.int32)
+    return list(numbers), ids
+
+
+def _join_raw(documents: Sequence[Document]) -> Iterator[Document]:
+    """The tokeniser is quickest on one long text."""
+    for is_raw, run in groupby(documents, lambda one: one.tokens is None and not one.sentences):
+        if is_raw:
+            yield Document("\n".join(document.text for document in run))
+        else:
+            yield from run
+
+
+def _segment(document: Document) -> tuple[Indexes, Indexes, Indexes]:
+    """Token starts, token ends and sentence starts, as offsets."""
+    if document.tokens is None:
+        starts, ends = token_bounds(document.text)
+    else:
+        starts, ends = np.fromiter(chain(*document.tokens), np.int64).reshape(-1, 2).T
+    if document.sentences:
+        return starts, ends, np.array([start for start, _ in document.sentences], np.int64)
+    return starts, ends, starts[sentence_edges(document.text, starts)[:-1]]
+
+
+def join_clitics(tokens: Tokens) -> Tokens:
+    """Put clitics that stand apart back on their words, so that all text is seen as it is written.
+
+    A model trained on a corpus with split clitics can then tag ordinary text, and the reverse.
+    """
+    kinds = [(word in _PROCLITICS, word in _ENCLITICS) for word in tokens.plain]
+    is_proclitic, is_enclitic = np.array(kinds, bool).reshape(-1, 2).T[:, tokens.ids]
+    attached = np.zeros(len(tokens) + 1, bool)  # to the token before
+    attached[1:-1] = is_proclitic[:-1] | is_enclitic[1:]
+    attached[1:-1] &= tokens.starts[1:] - tokens.ends[:-1] <= 1
+    attached[tokens.sentence_bounds] = False
+    candidates = np.flatnonzero(attached)
+    neighbours = tokens.ids[[candidates - 1, candidates]]
+    is_arabic = np.zeros(len(tokens.words), bool)
+    for word in set(neighbours.ravel().tolist()):
+        is_arabic[word] = bool(_ARABIC_WORD.fullmatch(tokens.plain[word]))
+    attached[candidates] = is_arabic[neighbours].all(axis=0)
+    if not attached.any():
+        return tokens
+
+    bounds = np.flatnonzero(~attached)
+    joined = np.flatnonzero(np.diff(bounds) > 1)
+    old_ids, ids = tokens.ids.tolist(), tokens.ids[bounds[:-1]]
+    numbers = defaultdict(count(len(tokens.words)).__next__, zip(tokens.words, count()))
+    ids[joined] = [
+        numbers[attach([tokens.words[word] for word in old_ids[first:stop]])]
+        for first, stop in zip(bounds[joined].tolist(), bounds[joined + 1].tolist(), strict=True)
+    ]
+    words = list(numbers)
+    rejoined = replace(
+        tokens,
+        starts=tokens.starts[bounds[:-1]],
+        ends=tokens.ends[bounds[1:] - 1],
+        words=words,
+        ids=ids,
+        sentence_bounds=np.searchsorted(bounds, tokens.sentence_bounds),
+    )
+    vars(rejoined)["plain"] = tokens.plain + [*map(strip_marks, words[len(tokens.words) :])]
+    return rejoined
+
+
+def attach(pieces: Sequence[str]) -> str:
+    """Spell split clitics and their word as one: ل القاهرة is للقاهرة, and عاصمة ها is عاصمتها."""
+    word = ""
+    for piece in pieces:
+        if word in ("ل", "ول", "فل") and piece.startswith("ال"):
+            word += piece[2:] if piece.startswith("الل") else piece[1:]
+        elif word.endswith("ة"):
+            word = word[:-1] + "ت" + piece
+        else:
+            word += piece
+    return word
+
+
+def host_range(written: str) -> tuple[int, int]:
+    """Where the word itself stands among clitics that are written apart from it."""
+    pieces = list(re.finditer(r"\S+", written))
+    hosts = (piece for piece in pieces if strip_marks(piece[0]) not in _PROCLITICS)
+    return next(hosts, pieces[-1]).span() if pieces else (0, len(written))

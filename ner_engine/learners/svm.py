@@ -1,0 +1,26 @@
+"""A linear support vector machine on each token, one tag against the rest."""
+
+import warnings
+from collections.abc import Callable
+from typing import Final
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from ner_engine.learners.classifier import Classifier, Examples
+from ner_engine.learners.history import fitted_classifier
+
+_PASSES: Final = 30
+_C: Final = 0.1
+_TOLERANCE: Final = 0.1
+_SCALE: Final = 3.0  # turns margins into something like log odds, for the beam and confidences
+_OUTSIDE_BIAS: Final = 0.0
+
+
+def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:
+    model = LinearSVC(C=_C, dual=True, tol=_TOLERANCE, max_iter=_PASSES, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopped early
+        return fitted_classifier(
+            model, examples, np.float64, scale=_SCALE, outside_bias=_OUTSIDE_BIAS
+        )
