@@ -42,7 +42,7 @@ def wait_until(condition, what="the condition"):
 
 def answers(url):
     try:
-        return httpx.get(url, trust_env=False, verify=False, timeout=PATIENCE).is_success
+        return httpx.get(url, trust_env=False, timeout=PATIENCE).is_success
     except httpx.TransportError:
         return False
 
@@ -83,7 +83,6 @@ class Site:
             "WIFAQ_SETTINGS_MODULE": "tests.server_settings",
             "WIFAQ_WARM_UP": "0",
             "DATABASE_URL": database_url,
-            "REDIS_URL": os.environ.get("WIFAQ_TEST_REDIS_URL", ""),
         }
 
     def _argv(self, arguments):

@@ -13,6 +13,7 @@ from annotator.cli.site import SHARED_SERVICES
 for name in SHARED_SERVICES:
     os.environ.pop(name, None)
 os.environ["DATABASE_URL"] = os.environ.get("WIFAQ_TEST_DATABASE_URL", "")
+os.environ["REDIS_URL"] = os.environ.get("WIFAQ_TEST_REDIS_URL", "")
 os.environ["WIFAQ_HOME"] = tempfile.mkdtemp(prefix="wifaq-tests-")
 atexit.register(shutil.rmtree, os.environ["WIFAQ_HOME"], ignore_errors=True)
 

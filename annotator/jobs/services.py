@@ -111,7 +111,7 @@ def retry(job: Job) -> Job:
 def wait_for(
     job: Job, timeout: float | None = None, each_look: Callable[[Job], object] | None = None
 ) -> Job:
-    """Refreshes `job` until it has ended or `timeout` seconds have passed. Not for use in a task."""
+    """Refreshes `job` until it ends or `timeout` seconds pass. Never call this in a task."""
     began = time.monotonic()
     while True:
         job.refresh_from_db()

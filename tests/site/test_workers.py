@@ -1,6 +1,7 @@
 """Jobs in real worker processes, on the folder broker or on WIFAQ_TEST_REDIS_URL."""
 
 import os
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,15 +18,29 @@ from annotator.jobs.broker import celery_app
 from annotator.jobs.models import Job, State, Worker
 from annotator.jobs.queries import worker_alive
 from annotator.jobs.services import ask_worker, cancel, enqueue, wait_for
-from tests.servers import PATIENCE, free_port, wait_until
+from tests.servers import PATIENCE, Process, free_port, missing, wait_until
 
 
 @pytest.fixture(autouse=True)
-def same_broker_and_tasks(site, settings):
+def sample_tasks(site):
     site.env["WIFAQ_TASK_MODULES"] = "tests.sample_tasks"
-    settings.REDIS_URL = site.env["REDIS_URL"]
+
+
+@pytest.fixture
+def start_redis(site, settings, tmp_path):
+    """Points the site at a Redis of the test's own, which is down until this is called."""
+    program = shutil.which("redis-server") or missing("redis-server on PATH")
+    port = free_port()
+    settings.REDIS_URL = site.env["REDIS_URL"] = f"redis://127.0.0.1:{port}/0"
+
+    def start():
+        argv = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+        site.processes.append(redis := Process(argv, site.env, tmp_path / "redis.log"))
+        redis.wait_until(lambda: "Ready to accept" in redis.output)
+        return redis
+
     celery_app.cache_clear()
-    yield
+    yield start
     celery_app.cache_clear()
 
 
@@ -141,10 +156,17 @@ def test_lost_and_half_written_messages_stop_nothing_and_hooks_run(site, tmp_pat
     assert "died" not in worker.output
 
 
-def test_a_job_is_queued_while_the_broker_is_down(settings, caplog):
-    settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}/0"
-    assert enqueue("sample-square", {"number": 1}).state == State.QUEUED
+def test_jobs_queued_while_redis_is_down_run_when_it_is_back(site, start_redis, caplog):
+    redis = start_redis()
+    site.work()
+    assert ask_worker("sample-square", {"number": 2}, PATIENCE) == 4
+
+    redis.stop()
+    job = enqueue("sample-sum", {"numbers": [1, 2]})
     assert "Could not reach the broker" in caplog.text
+    start_redis()
+
+    assert ended(job).result == 5
 
 
 def test_a_command_brings_its_own_worker():

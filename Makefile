@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PORT_OPTION := $(if $(PORT),--port $(PORT))
+
+.PHONY: demo run test lint lint-frontend bench
+
+demo: $(VENV)/.installed  ## Serve a sample project [PORT=8000]
+	@exec $(BIN)/wifaq demo $(PORT_OPTION)
+
+run: $(VENV)/.installed  ## Serve your own site [PORT=8000]
+	@exec $(BIN)/wifaq serve $(PORT_OPTION)
+
+test: $(VENV)/.installed-dev  ## Run the tests [ARGS="-k name"]
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: $(VENV)/.installed-dev  ## Check the Python: style, types, layers, migrations, API schema
+	$(BIN)/ruff check . .ci
+	$(BIN)/ruff format --check . .ci
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+	$(BIN)/python manage.py spectacular --validate --fail-on-warn --file /dev/null --settings tests.settings
+
+lint-frontend: tests/frontend/node_modules/.package-lock.json  ## Check scripts and styles; needs Node
+	npm --prefix tests/frontend run check
+
+bench: $(VENV)/.installed-dev  ## Measure speed and accuracy: DATA=folder [ONLY=name]
+	$(BIN)/python -m benchmarks $(if $(ONLY),--only $(ONLY)) --data "$(or $(DATA),$(WIFAQ_DATA),$(error Name the corpora's folder: make bench DATA=folder))"
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev,postgres]"
+	@touch $@ $(VENV)/.installed
+
+tests/frontend/node_modules/.package-lock.json: tests/frontend/package-lock.json
+	npm --prefix tests/frontend ci
