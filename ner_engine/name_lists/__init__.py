@@ -23,7 +23,7 @@ _PROPER_NAMES: Final = (
 )
 
 
-def read_entries(path: Path) -> list[str]:
+def _read_entries(path: Path) -> list[str]:
     lines = path.read_text(encoding="utf-8").splitlines()
     entries = (entry.strip() for line in lines if line[:1] != "#" for entry in line.split(","))
     return list(dict.fromkeys(filter(None, entries)))
@@ -31,13 +31,13 @@ def read_entries(path: Path) -> list[str]:
 
 def built_in_lists() -> dict[str, list[str]]:
     """Every list by its name, with entries as written. An entry may have several words."""
-    return {path.stem: read_entries(path) for path in sorted(_FOLDER.glob("*.txt"))}
+    return {path.stem: _read_entries(path) for path in sorted(_FOLDER.glob("*.txt"))}
 
 
 @cache
 def listed_keys(name: str) -> frozenset[str]:
     """The search keys of one list's entries."""
-    return frozenset(map(search_key, read_entries(_FOLDER / f"{name}.txt")))
+    return frozenset(map(search_key, _read_entries(_FOLDER / f"{name}.txt")))
 
 
 @cache

@@ -34,20 +34,28 @@ PHRASES: Final = {
     "NUMERIC_DATE": """
         (day slash day slash (year|small) | day dash day dash year | dotted_date
          | year slash day slash day | year dash day dash day) ERA?""",
-    "DAY_PART": "day_part (?! day_word|weekday) | (بعد|قبل|في|من) the_day_part | بعد منتصف الليل",
-    "PAST_THE_HOUR": "AND (the_fraction | (digits|TO_HUNDRED) minutes) | إلا (fraction|the_fraction)",
+    "DAY_PART": "day_part | (بعد|قبل|في|من) the_day_part | بعد منتصف الليل",
+    "PAST_THE_HOUR": """
+        AND (the_fraction | fraction | (digits|TO_HUNDRED) (minutes | (?= DAY_PART)))
+        | إلا (fraction | the_fraction | TO_HUNDRED minutes)""",
     "PER_CENT": "percent_sign | per_cent | (في|ب) the_hundred",
     "MEASURE": "PER_CENT | scale | scale_plural | currency | unit | time_unit | years | degrees",
+    "SCORE": "(small|صفر) (dash|slash) (small|صفر)",
     "HALF": "AND fraction the_time_unit?",
+    "PER_TIME": "(في|slash) (الساعة|الثانية|الدقيقة|ساعة|ثانية)",
+    "AND_MORE_TIME": "HALF | AND ((digits|TO_HUNDRED) time_unit | two_time_units)",
     "FROM_ZERO": "(تحت|فوق|دون) الصفر",
     "AGE_CUE": "age_cue age_link? about? (digits (إلى | dash | و))?",
-    "PEOPLE": "person | person_plural | sound_plural | (من|بين) ~(the_people|person_plural|the_sound_plural)",
+    "PEOPLE": """
+        person | person_plural | sound_plural | adjective_of_origin
+        | (من|بين) (the_people|person_plural|the_sound_plural)""",
 }
 
 # A number in digits or words. The rules of AFTER_NUMBER are tried where it ends.
 NUMBER: Final = """
-    minus? (SCALED (AND (SCALED|GROUP))* (AND fraction)?
-            | GROUP (point GROUP | AND fraction | fraction_plural | على GROUP (?!MEASURE))?)"""
+    minus one | one AND fraction
+    | minus? (SCALED (AND (SCALED|GROUP))* (AND fraction)?
+              | GROUP (point GROUP | AND fraction | fraction_plural | على GROUP (?!MEASURE))?)"""
 
 AFTER_NUMBER: Final = (
     Rule("PCT", 0.98, "PER_CENT"),
@@ -57,26 +65,25 @@ AFTER_NUMBER: Final = (
     Rule(UNTAGGED, 0, "degrees (على | heat_scale? (أعلى|أقل|أكثر))"),
     Rule("TEM", 0.9, "degrees (heat_scale | م) | فهرنهايت"),
     Rule("TEM", 0.85, "degrees", after="heat_cue ANY{0,3}"),
+    Rule("TEM", 0.6, "degrees"),
     Rule("AGE", 0.95, "(years|time_unit) HALF?", after="AGE_CUE"),
     Rule("AGE", 0.95, "(years|time_unit) (?= من (العمر|عمره|عمرها))"),
     Rule("AGE", 0.85, "years (?= close)", after="open"),
     Rule("AGE", 0.85, "years (?= comma)", after="comma"),
     Rule("AGE", 0.6, "years", after="عن | تحت | دون | person reaches"),
-    Rule("TQY", 0.9, "(years|time_unit) (HALF | AND (digits|TO_HUNDRED) time_unit)?"),
-    Rule(
-        "UNT",
-        0.95,
-        "(unit_prefix? unit | unit_prefix) unit_kind? ((في|slash) (the_time_unit|ساعة))?",
-    ),
+    Rule("TQY", 0.9, "(?! يوم weekday) (years|time_unit) AND_MORE_TIME?"),
+    Rule("UNT", 0.95, "(unit_prefix? unit | unit_prefix) unit_kind? PER_TIME?"),
     Rule(AS_NEXT, 0.8, "(?= (إلى | أو | dash | ~حتى | AND) (digits|TO_HUNDRED))"),
     Rule("AGE", 0.85, "", after="AGE_CUE"),
     Rule("NBR", 0.7, "(slash digits)*", after="number_cue open? | score_cue"),
+    Rule("PCT", 0.6, "(?! word|من|إلى)", after="نسبة"),
     Rule("PCN", 0.92, "(?= PEOPLE)"),
     Rule("PCN", 0.75, "(?! thing|feminine_plural)", after="victims_cue about?"),
     Rule("OCN", 0.9, "(?= thing|feminine_plural)"),
     Rule("OCN", 0.5, "(?= من)"),
     Rule("OCN", 0.7, "(?= word)"),
-    Rule("NBR", 0.35, ""),
+    Rule("PCN", 0.6, "", after="(the_people|the_sound_plural) (reaches|إلى|about)*"),
+    Rule("NBR", 0.2, ""),
 )
 
 # Tried before a number is read. Each key lists the classes of the words that can open its rules.
@@ -89,26 +96,27 @@ RULES: Final = {
         Rule("DAT", 0.95, "year ERA?", after="year_word open?"),
         Rule("DAT", 0.9, "year (?! م unit_kind) ERA | whole (قبل الميلاد | هـ)"),
         Rule("TIM", 0.95, "(clock|hour) PAST_THE_HOUR? DAY_PART"),
+        Rule("NBR", 0.7, "clock", after="number_cue"),
         Rule("TIM", 0.8, "clock (?! MEASURE)"),
         Rule("TIM", 0.9, "digits (?= zone)"),
         Rule("DAT", 0.85, "recent_year (?! MEASURE|person|person_plural|thing|currency_sign)"),
         Rule("DAT", 0.6, "year (?! MEASURE|word|PEOPLE)", after="في | منذ | حتى | dash | open"),
+        Rule("DAT", 0.8, "day (?! MEASURE|slash|dash)", after="يوم"),
         Rule("DAT", 0.6, "day slash day (?! slash)", after="في | day_word"),
         Rule("NBR", 0.95, "digits ((dash|slash)? digits)+", after="phone_cue | score_cue"),
-        Rule(
-            "NBR",
-            0.85,
-            "(small|صفر) (dash|slash) (small|صفر) (?! (?! يوم weekday) MEASURE|ANY_MONTH|person|thing)",
-        ),
-        Rule(UNTAGGED, 0, "digits", after="ال"),
+        Rule(UNTAGGED, 0, "digits (?! PER_CENT|scale|currency)", after="ال"),  # an ordinal
+        Rule(UNTAGGED, 0, "small (?= (dash|close) (?! digits))", after="START open?"),  # in a list
     ),
     "digits ones": (Rule(UNTAGGED, 0, "AFTER_PREPOSITION (digits|ones) degrees heat_scale?"),),
+    "digits صفر": (
+        Rule("NBR", 0.85, "SCORE (?! (?! يوم weekday) MEASURE | ANY_MONTH | person | thing)"),
+    ),
     "ones ten": (
         Rule("TIM", 0.8, "TO_HUNDRED PAST_THE_HOUR? DAY_PART"),
         Rule(UNTAGGED, 0, "ten", after="ordinal | feminine_ordinal"),
     ),
     "currency_sign": (Rule("MON", 0.95, "currency_sign digits (scale|scale_plural)?"),),
-    "percent_sign": (Rule("PCT", 0.95, "percent_sign digits"),),
+    "percent_sign per_cent": (Rule("PCT", 0.9, "(percent_sign|per_cent) digits"),),
     "digits_with_unit": (Rule("UNT", 0.9, "digits_with_unit"),),
     "weekday": (
         Rule("DAT", 0.97, "weekday (comma|في|الموافق)? (DAY_AND_MONTH|NUMERIC_DATE)"),
@@ -121,6 +129,7 @@ RULES: Final = {
     "ordinal the_tens": (
         Rule("DAT", 0.97, "DAY_AND_MONTH"),
         Rule("DAT", 0.85, "ORDINAL (?= من (الشهر | هذا الشهر))"),
+        Rule("DAT", 0.6, "ordinal (ten | AND the_tens) (?! definite|من)", after="في | يوم"),
     ),
     "month month_head month_owner doubtful_month": (
         Rule("DAT", 0.95, "ANY_MONTH OTHER_MONTH? (day comma? year | OF_YEAR)"),
@@ -140,13 +149,15 @@ RULES: Final = {
     "الساعة": (Rule("TIM", 0.95, "الساعة (digits|FEMININE_ORDINAL) PAST_THE_HOUR? DAY_PART?"),),
     "feminine_ordinal the_tens": (
         Rule("AGE", 0.9, "(FEMININE_ORDINAL|the_tens) (?= من (العمر|عمره|عمرها))"),
-        Rule("AGE", 0.9, "FEMININE_ORDINAL | the_tens", after="سن | عمر"),
+        Rule("AGE", 0.9, "FEMININE_ORDINAL | the_tens", after="سن | عمر | ابن | ابنة"),
         Rule("TIM", 0.9, "FEMININE_ORDINAL (PAST_THE_HOUR DAY_PART? | DAY_PART)"),
+        Rule("TIM", 0.6, "feminine_ordinal ten (?! definite|من)", after="في | عند | تمام"),
     ),
     "منتصف": (Rule("TIM", 0.85, "منتصف (الليل|النهار)"),),
     "two_years two_time_units": (
         Rule("AGE", 0.9, "(two_years|two_time_units) HALF?", after="AGE_CUE"),
-        Rule("TQY", 0.92, "(two_years|two_time_units) (HALF | اثنين)?"),
+        Rule("AGE", 0.8, "(two_years|two_time_units) (?= من (العمر|عمره|عمرها) | close)"),
+        Rule("TQY", 0.92, "(two_years|two_time_units) (AND_MORE_TIME | اثنين)?"),
     ),
     "fraction": (
         Rule("TQY", 0.9, "fraction (one_time_unit|الساعة)"),
@@ -179,6 +190,7 @@ RULES: Final = {
     "two_things": (Rule("OCN", 0.85, "two_things"),),
     "اثنان اثنين اثنتان اثنتين": (Rule(UNTAGGED, 0, "ones", after="two_people | two_things"),),
     "the_count": (
+        Rule("TQY", 0.7, "the_count ten? (years|time_unit)"),
         Rule("PCN", 0.7, "the_count ten?", after="the_people | the_sound_plural"),
         Rule("OCN", 0.6, "the_count ten?", after="definite"),
     ),

@@ -24,6 +24,7 @@ _SHAPES: Final = {
     "sound_plural": ("word", "sound_plural"),
     "the_sound_plural": ("definite", "the_sound_plural"),
     "feminine_plural": ("word", "feminine_plural"),
+    "adjective_of_origin": ("word", "adjective_of_origin"),  # counted, it is nearly always people
 }
 _NUMERALS: Final = {
     r"0?[1-9]|1\d|2[0-4]": ("digits", "whole", "small", "day", "hour"),
@@ -38,6 +39,7 @@ _NUMERALS: Final = {
     r"[\d.,:،٫٬]+(?:e\d+)?": ("digits",),
 }
 _NUMERAL: Final = re.compile("|".join(f"({shape})" for shape in _NUMERALS))
+_REACH_BYTES: Final = 49  # 25 tokens; with no limit, a table of numbers takes quadratic time
 _CONTEXT_BYTES: Final = 13  # six tokens, and the proclitic byte of the span's first word
 
 
@@ -75,6 +77,8 @@ def _shape(key: str) -> str:
         return "the_sound_plural" if is_plural else "definite"
     if is_plural:
         return "sound_plural"
+    if len(key) > 4 and key.endswith(("ي", "يا")):
+        return "adjective_of_origin"
     return "feminine_plural" if key.endswith("ات") else "word"
 
 
@@ -175,7 +179,7 @@ class Rules:
 
 def _first_fit(rules: list[_Rule], run: bytes, start: int, at: int) -> tuple[_Rule, int] | None:
     for rule in rules:
-        if (found := rule.pattern.match(run, at)) and (
+        if (found := rule.pattern.match(run, at, at + _REACH_BYTES)) and (
             not rule.after or rule.after.search(run, max(start - _CONTEXT_BYTES, 0), start)
         ):
             return rule, found.end()

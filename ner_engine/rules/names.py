@@ -2,32 +2,30 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Final, NamedTuple
 
-from ner_engine.name_lists import built_in_lists, listed_keys, read_entries
+from ner_engine.name_lists import built_in_lists, listed_keys
 from ner_engine.rules.matcher import Match
-from ner_engine.rules.vocabulary import country_names
+from ner_engine.rules.vocabulary import country_names, exceptions
 from ner_engine.text.clitics import likely_readings, readings, written_offset
 from ner_engine.text.normalise import name_key, search_key
 from ner_engine.text.tokens import tokenize
 
-_PLACE_CONFIDENCE: Final = {"countries": 0.9, "cities": 0.85, "natural_places": 0.75}
-_DOUBTFUL_CONFIDENCE: Final = 0.7
+_DOUBTFUL_CONFIDENCE: Final = 0.6
 _PREPOSITIONS: Final = frozenset(map(search_key, ["في", "إلى"]))
-_NAMED_AFTER_PLACES: Final = frozenset(
-    search_key(word)
-    for word in """
-    جامعة معهد كلية مدرسة نادي بنك مصرف بورصة شركة صحيفة جريدة مجلة قناة إذاعة راديو تلفزيون حزب
-    مطار ميناء مرفأ معبر جسر سد شارع ميدان ملعب استاد متحف مسجد جامع قلعة برج فندق مستشفى سجن
-    """.split()
-)
 _LONGER_NAME: Final = ""  # the label of a name that hides any place inside it
 
 
 class Entry(NamedTuple):
     label: str
     confidence: float
+
+
+_PLACES: Final = {
+    "countries": Entry("GPE", 0.95),
+    "cities": Entry("GPE", 0.8),
+    "natural_places": Entry("LOC", 0.7),
+}
 
 
 class NameIndex:
@@ -75,18 +73,12 @@ def _token_keys(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
 def _places() -> NameIndex:
     lists = built_in_lists()
     lists["countries"] += country_names()
-    doubtful = set(read_entries(Path(__file__).with_name("doubtful_places.txt")))
-    names = [
-        (
-            name,
-            Entry(
-                "LOC" if kind == "natural_places" else "GPE",
-                _DOUBTFUL_CONFIDENCE if name in doubtful else confidence,
-            ),
-        )
-        for kind, confidence in _PLACE_CONFIDENCE.items()
-        for name in lists[kind]
-    ]
+    names = []
+    for kind, entry in _PLACES.items():
+        doubtful = entry._replace(confidence=_DOUBTFUL_CONFIDENCE)
+        for name in lists[kind]:
+            is_doubtful = search_key(name) in exceptions("doubtful_place")
+            names.append((name, doubtful if is_doubtful else entry))
     return NameIndex(names + [(name, Entry(_LONGER_NAME, 0)) for name in lists["organisations"]])
 
 
@@ -94,16 +86,19 @@ def _is_among(word: str, keys: frozenset[str]) -> bool:
     return any(form in keys for _, form in readings(word))
 
 
-def find_places(words: Sequence[str], keys: Sequence[str]) -> Iterator[Match]:
+def find_places(words: Sequence[str], keys: list[str]) -> Iterator[Match]:
     """Well-known places, but not those inside the name of a body, a building or a person."""
     for match in _places().find(words, keys):
         before = search_key(keys[match.first - 1]) if match.first else ""
         if match.label == _LONGER_NAME:
             continue
         if match.confidence == _DOUBTFUL_CONFIDENCE:
-            fits = before in _PREPOSITIONS or _is_among(before, listed_keys("place_heads"))
+            is_dateline = not before and keys[match.stop : match.stop + 1] in (["("], ["-"])
+            announced = before in _PREPOSITIONS or _is_among(before, listed_keys("place_heads"))
+            fits = announced or is_dateline
         else:
-            is_surname = before in listed_keys("foreign_given_names")
-            fits = match.offset > 0 or not (is_surname or _is_among(before, _NAMED_AFTER_PLACES))
+            is_surname = _is_among(before, listed_keys("foreign_given_names"))
+            is_namesake = _is_among(before, exceptions("named_after_place"))
+            fits = match.offset > 0 or not (is_surname or is_namesake)
         if fits:
             yield match

@@ -21,6 +21,7 @@ _SYNTAX: Final = {
     "(": "(?:",
     "~": r"[\0-\3]?",
     "ANY": r"(?:[\0-\3]?[^\0-\3])",
+    "START": r"\A",  # of the sentence
     "AFTER_PREPOSITION": r"(?<=[\2\3])",
 }
 

@@ -13,11 +13,19 @@ Vocabulary = dict[str, list[str]]  # a word class, and the search keys of its wo
 
 _LOCALES: Final = ("ar", "ar_SY", "ar_DZ", "ar_MA", "ar_MR")  # one for each set of month names
 _MEASURES: Final = ("length", "mass", "area", "volume", "power", "energy", "frequency", "digital")
-# After a number, these are far more often something else.
-_NOT_MEASURES: Final = frozenset(
-    map(search_key, "نقطة ستون قطرة رشة قدح قمحة كوب قامة بت ذهب أفغاني سيدي قرطبة أوقية".split())
-)
 _NOT_COUNTRIES: Final = frozenset({"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ", "AQ"})
+
+
+@cache
+def _written(table: str) -> dict[str, list[str]]:
+    tables = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+    return {name: text.split() for name, text in tables[table].items()}
+
+
+@cache
+def exceptions(name: str) -> frozenset[str]:
+    """The search keys of one list of words that the rules make an exception for."""
+    return frozenset(map(search_key, _written("exceptions")[name]))
 
 
 def _with_accusative(nouns: Iterable[str]) -> Iterator[str]:
@@ -52,8 +60,8 @@ def _locale_words() -> dict[str, list[str]]:
     ]
 
     def usable(names: Iterable[str]) -> list[str]:
-        keys = map(search_key, names)
-        return [k for k in keys if k.isalpha() and not k.isascii() and k not in _NOT_MEASURES]
+        keys = set(map(search_key, names)) - exceptions("not_measure")
+        return [key for key in keys if key.isalpha() and not key.isascii()]
 
     return {
         "month": usable(month for names in months for month in names),
@@ -72,9 +80,8 @@ def country_names() -> list[str]:
 
 @cache
 def built_in_vocabulary() -> Vocabulary:
-    written = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
-    words = defaultdict(list, {name: text.split() for name, text in written["words"].items()})
-    nouns = {name: text.split() for name, text in written["nouns"].items()}
+    words = defaultdict(list, {name: list(found) for name, found in _written("words").items()})
+    nouns = _written("nouns")
     for name, found in _locale_words().items():
         words[name] += found
     for name in ("currency_kind", "unit_kind"):
@@ -88,6 +95,6 @@ def built_in_vocabulary() -> Vocabulary:
 
     keys = {name: set(map(search_key, found)) for name, found in words.items()}
     keys["month"] -= keys["doubtful_month"]
-    keys["two_people"] -= keys.pop("not_dual")
+    keys["two_people"] -= exceptions("not_dual")
 
     return {name: sorted(found) for name, found in keys.items()}
