@@ -1,5 +1,6 @@
 """The cold start: suggestions from rules and name lists, with no trained model."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -17,6 +18,7 @@ from ner_engine.text.sentences import sentence_edges
 from ner_engine.text.tokens import token_bounds
 
 _OWN_NAME_CONFIDENCE: Final = 0.9
+_WEB_ADDRESS: Final = re.compile(r"(?:https?://|www\.)[!-~]+")
 
 
 @cache
@@ -56,6 +58,8 @@ def suggest(
             own += _shifted(own_names.find(words, keys), first)
 
     taken = np.zeros(len(tokens), bool)
+    for address in _WEB_ADDRESS.finditer(text):
+        taken[slice(*np.searchsorted(starts, address.span()))] = True
     spans = []
     matches = own + _rules().match(list(id_of), ids, edges) + places
     for match in sorted(matches, key=lambda match: match.first - match.stop):
