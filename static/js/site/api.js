@@ -15,7 +15,7 @@ export class ApiError extends Error {
 }
 
 // Read for each request, since signing in again in another tab changes it.
-const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
 /**
  * Calls the API: a GET, or a POST when there is a body.
