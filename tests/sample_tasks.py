@@ -33,6 +33,7 @@ def sum_of_squares(job, numbers):
 def fault(job, name):
     raise {
         "input": InputError("bad-tag", "the tag has no class", "news.conll", 7),
+        "binary": InputError("bad-tag", "found \0", "\udcff.conll", 1),
         "database": OperationalError("database is locked"),
         "bug": KeyError("سالم"),
     }[name]

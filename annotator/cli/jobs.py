@@ -1,5 +1,6 @@
 """Getting a job done from the command line."""
 
+import logging
 from contextlib import closing, suppress
 from typing import Any
 
@@ -19,6 +20,7 @@ def see_through(job: Job) -> Any:
 
     Where no worker serves its queue, one runs for as long as the job does.
     """
+    logging.getLogger("annotator.jobs").setLevel(logging.WARNING)  # progress is shown instead
     crew = Crew(warm=False)
     shown = ""
 

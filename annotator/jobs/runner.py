@@ -28,6 +28,7 @@ def run_queued(queues: Iterable[str] = tuple(Queue), worker: str = "") -> None:
     """Runs jobs until none is left that may start."""
     queues = list(queues)
     while job := claim(runnable_jobs().filter(queue__in=queues), worker):
+        logger.info("Job %s (%s) started, attempt %s", job.pk, job.kind, job.attempts)
         language = job.created_by.language if job.created_by else ""
         with translation.override(language or settings.LANGUAGE_CODE):
             _attempt(JobContext(job))
@@ -46,7 +47,7 @@ def _attempt(context: JobContext) -> None:
         with suppress(Stopped):
             context.finish(task.function(context, **job.arguments))
     except (Refusal, InputError) as error:
-        end_jobs(context.held, State.FAILED, error=str(error), error_code=error.code)
+        end_jobs(context.held, State.FAILED, error=_storable(str(error)), error_code=error.code)
     except (OperationalError, InterfaceError) as error:
         logger.warning("Job %s (%s) lost the database: %s", job.pk, job.kind, error)
         close_old_connections()
@@ -55,6 +56,11 @@ def _attempt(context: JobContext) -> None:
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         end_jobs(context.held, State.FAILED, **_describe_fault(error))
+
+
+def _storable(message: str) -> str:
+    """A message may quote a file's contents or name, which a database may be unable to hold."""
+    return message.replace("\0", "\\0").encode(errors="backslashreplace").decode()
 
 
 def _describe_fault(error: Exception) -> dict[str, str]:

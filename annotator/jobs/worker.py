@@ -6,7 +6,7 @@ import os
 from django.conf import settings
 from django.db import close_old_connections
 
-from annotator.jobs.broker import KEEP_HOUSE, RUN_JOBS, celery_app, forget_read_messages
+from annotator.jobs.broker import KEEP_HOUSE, RUN_JOBS, celery_app
 from annotator.jobs.models import Queue
 from annotator.jobs.registry import registry
 from annotator.jobs.runner import run_hooks, run_queued
@@ -34,7 +34,7 @@ def work(name: str, queue_name: str, warm: bool) -> None:
     @app.task(name=KEEP_HOUSE)
     def keep_house() -> None:
         close_old_connections()
-        run_hooks([forget_read_messages, *registry().housekeeping])
+        run_hooks(registry().housekeeping)
 
     if warm and queue == Queue.TRAINING and settings.WIFAQ_WARM_UP:
         run_hooks(registry().warm_ups)

@@ -50,6 +50,7 @@ def test_bad_input_is_the_jobs_error():
     assert (refused.state, refused.error) == (State.FAILED, "No negative numbers.")
     assert malformed.error == "news.conll:7: the tag has no class"
     assert (refused.error_code, malformed.error_code) == ("negative", "bad-tag")
+    assert run("sample-fault", name="binary").error == "\\udcff.conll:1: found \\0"
 
 
 def test_a_bug_goes_to_the_log_and_its_text_stays_out_of_the_job(caplog):

@@ -1,0 +1,7 @@
+from django.contrib.sessions.backends.db import SessionStore
+
+from annotator.jobs.broker import forget_read_messages
+from annotator.jobs.registry import housekeeping
+
+housekeeping(forget_read_messages)
+housekeeping(SessionStore.clear_expired)
