@@ -1,38 +1,10 @@
-"""The spans behind a figure, in context."""
+"""The places in a text that lie behind a figure."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Final
 
-from ner_engine.document import Range, Span
+from ner_engine.document import Span
 from ner_engine.evaluation.differences import Difference, find_differences
 from ner_engine.evaluation.matching import match_spans
-
-CONTEXT: Final = 60  # characters on each side, less any part of a word
-
-Piece = tuple[str, str | None]  # some text, and its class if it is marked
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """How one side marked the place."""
-
-    pieces: Sequence[Piece]  # the whole context
-    spans: Sequence[tuple[str, str]]  # the words and class of each span, nested ones too
-
-
-@dataclass(frozen=True, slots=True)
-class Example:
-    start: int
-    end: int
-    kind: str  # of difference, or "agreed"
-    readings: Sequence[Reading]
-
-
-def example_of(text: str, place: Difference) -> Example:
-    window = _window(text, place.start, place.end)
-    readings = [_reading(text, window, side) for side in place.sides]
-    return Example(place.start, place.end, place.kind, readings)
 
 
 def labels_of(place: Difference) -> set[str]:
@@ -72,26 +44,3 @@ def find_places(
         ),
         key=lambda place: place.start,
     )
-
-
-def _window(text: str, start: int, end: int) -> Range:
-    first, last = max(0, start - CONTEXT), min(len(text), end + CONTEXT)
-    if first > 0:
-        first = max(first, text.find(" ", first, start) + 1)
-    if last < len(text) and (space := text.rfind(" ", end, last)) >= 0:
-        last = space
-    return first, last
-
-
-def _reading(text: str, window: Range, spans: Sequence[Span]) -> Reading:
-    position, end = window
-    pieces: list[Piece] = []
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if span.start >= position:
-            pieces += [
-                (text[position : span.start], None),
-                (text[span.start : span.end], span.label),
-            ]
-            position = span.end
-    pieces.append((text[position:end], None))
-    return Reading(pieces, [(text[span.start : span.end], span.label) for span in spans])

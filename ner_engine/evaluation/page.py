@@ -6,17 +6,19 @@ from html import escape
 from importlib.resources import files
 from typing import Final
 
-from ner_engine.document import Document
+from ner_engine.document import Document, Range, Span
 from ner_engine.evaluation.agreement import Agreement
 from ner_engine.evaluation.differences import Difference, find_differences
-from ner_engine.evaluation.examples import Reading, agreements, cells_of, example_of, labels_of
+from ner_engine.evaluation.examples import agreements, cells_of, labels_of
 from ner_engine.evaluation.inputs import describe
 from ner_engine.evaluation.pool import Pairing
 from ner_engine.evaluation.table import Cell, Filter, Table
 from ner_engine.evaluation.tables import AgreementTables
 from ner_engine.evaluation.wording import KIND_TERMS, METHOD
+from ner_engine.spans import split_clashes
 
 AGREED_SHOWN: Final = 25  # for each class; every difference is shown
+CONTEXT: Final = 60  # characters on each side, less any part of a word
 
 
 class _Page:
@@ -58,8 +60,11 @@ class _Page:
 
     def example(self, document: Document, pairing: Pairing, place: Difference) -> str:
         names = " ".join(sorted({self.name(found) for found in _filters(pairing, place)}))
-        readings = example_of(document.text, place).readings
-        rows = "".join(map(_reading, (pairing.first, pairing.second), readings))
+        window = _window(document.text, place)
+        rows = "".join(
+            _reading(name, document.text, window, side)
+            for name, side in zip((pairing.first, pairing.second), place.sides, strict=True)
+        )
         source = escape(document.id or f"document {pairing.key + 1}")
         return (
             f'<li data-in="{names}"><p><b>{KIND_TERMS[place.kind].name}</b> '
@@ -124,19 +129,32 @@ def _filters(pairing: Pairing, place: Difference) -> Iterator[Filter]:
         yield from ({"class": label} for label in labels_of(place))
 
 
-def _reading(name: str, reading: Reading) -> str:
-    text = "".join(
-        f"<mark>{escape(words)}</mark>" if label else escape(words)
-        for words, label in reading.pieces
-    )
-    several = len(reading.spans) > 1
-    spans = ", ".join(
-        f"<bdi>{escape(label)}</bdi>" + (f" <bdi>{escape(words)}</bdi>" if several else "")
-        for words, label in reading.spans
+def _window(text: str, place: Difference) -> Range:
+    first, last = max(0, place.start - CONTEXT), min(len(text), place.end + CONTEXT)
+    if first > 0:
+        first = max(first, text.find(" ", first, place.start) + 1)
+    if last < len(text) and (space := text.rfind(" ", place.end, last)) >= 0:
+        last = space
+    return first, last
+
+
+def _reading(name: str, text: str, window: Range, spans: Sequence[Span]) -> str:
+    """Classes stand beside the text, since a label inside a word would part its letters."""
+    position, end = window
+    marked = ""
+    for span in split_clashes(spans, nested=False)[0]:
+        marked += escape(text[position : span.start])
+        marked += f"<mark>{escape(text[span.start : span.end])}</mark>"
+        position = span.end
+    classes = "<br>".join(
+        f"<bdi>{escape(span.label)}</bdi>"
+        + (f" <bdi>{escape(text[span.start : span.end])}</bdi>" if len(spans) > 1 else "")
+        for span in spans
     )
     return (
-        f'<div class="reading"><bdi>{escape(name)}</bdi><span>{spans or "nothing"}</span>'
-        f'<span dir="auto">{text}</span></div>'
+        f'<div class="reading"><span><bdi>{escape(name)}</bdi></span>'
+        f"<span>{classes or 'nothing'}</span>"
+        f'<span dir="auto">{marked}{escape(text[position:end])}</span></div>'
     )
 
 

@@ -1,7 +1,7 @@
 """The tables of agreement and of scores, which the site and the command line share."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ner_engine.evaluation.agreement import Agreement, Part
 from ner_engine.evaluation.figure import Figure
@@ -13,9 +13,15 @@ SPAN_MEASURES = ("f1", "overlap_f1")
 
 
 class AgreementTables:
-    def __init__(self, agreement: Agreement, translate: Translate = gettext_noop) -> None:
+    def __init__(
+        self,
+        agreement: Agreement,
+        translate: Translate = gettext_noop,
+        full_name: Callable[[str], str] = str,
+    ) -> None:
         self.agreement = agreement
         self.translate = translate
+        self.full_name = full_name
 
     def cell(self, figure: Figure, examples: Filter) -> Cell:
         _ = self.translate
@@ -50,14 +56,18 @@ class AgreementTables:
     def annotators(self) -> Table:
         _ = self.translate
         people = self.agreement.annotators.items()
-        parts = [(name, part, {"annotator": name}) for name, part in people]
+        parts = [(self.full_name(name), part, {"annotator": name}) for name, part in people]
         note = _("Each person against everyone who did the same documents.")
         return self.parts("annotators", _("By annotator"), note, _("Annotator"), parts)
 
     def pairs(self) -> Table:
         _ = self.translate
         parts = [
-            (f"{first} + {second}", part, {"annotator": first, "partner": second})
+            (
+                f"{self.full_name(first)} + {self.full_name(second)}",
+                part,
+                {"annotator": first, "partner": second},
+            )
             for (first, second), part in self.agreement.pairs.items()
         ]
         measures = [*SPAN_MEASURES, "cohen", "cohen_marked"]

@@ -1,0 +1,71 @@
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from annotator.cli.files import input_options, read_documents
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write the report, with its examples, to this file as one page.",
+)
+@click.option(
+    "--layer",
+    "layers",
+    multiple=True,
+    metavar="NAME",
+    help="Of an input with several annotators' layers, compare only these. Repeat it.",
+)
+@input_options
+def command(
+    inputs: Sequence[Path], as_json: bool, html: Path | None, layers: Sequence[str], **reading: Any
+) -> None:
+    """Measure how well annotators agree.
+
+    Give one input for each annotator, or one that holds several annotators' layers.
+    Documents pair up by their text.
+    """
+    from ner_engine.evaluation.agreement import Agreement
+    from ner_engine.evaluation.inputs import compare_layers, gather_layers
+    from ner_engine.evaluation.page import write_page
+    from ner_engine.evaluation.tables import AgreementTables
+    from ner_engine.evaluation.wording import METHOD
+
+    if html and html.exists() and any(html.samefile(path) for path in inputs):
+        raise click.UsageError(f"--html would overwrite the input {html}.")
+    read = {name: list(read_documents([path], **reading)) for name, path in _named(inputs).items()}
+    documents = gather_layers(read, layers)
+    agreement = Agreement(compare_layers(documents))
+    alone = Counter(name for each in documents if len(each.layers) == 1 for name in each.layers)
+    notes = [f"Documents left out because only {name} did them: {n}." for name, n in alone.items()]
+    for note in notes:
+        click.echo(note, err=True)
+
+    if html:
+        html.write_text(write_page(agreement, documents, notes), encoding="utf-8")
+    if as_json:
+        compared = [
+            {"id": document.id, "annotators": list(document.layers)}
+            for document in documents
+            if len(document.layers) > 1
+        ]
+        click.echo(json.dumps(agreement.as_dict() | {"compared": compared, "left_out": alone}))
+    else:
+        tables = [table.as_text() for table in AgreementTables(agreement).all()]
+        click.echo("\n\n".join([*tables, "\n".join(METHOD)]))
+
+
+def _named(paths: Sequence[Path]) -> dict[str, Path]:
+    """Each annotator goes by the shortest name that tells the inputs apart."""
+    for names in ([path.resolve().stem for path in paths], [str(path) for path in paths]):
+        if len(set(names)) == len(paths):
+            return dict(zip(names, paths, strict=True))
+    return {f"{path} ({number})": path for number, path in enumerate(paths, 1)}

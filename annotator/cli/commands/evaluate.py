@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from annotator.cli.files import input_options, read_documents
+from ner_engine.errors import InputError
+
+INPUT = click.Path(exists=True, path_type=Path)
+
+
+@click.command()
+@click.argument("gold", type=INPUT)
+@click.option("--model", type=INPUT, help="Tag the gold text with this model, and score that.")
+@click.option("--predicted", type=INPUT, help="Score the spans in this input.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@input_options
+def command(
+    gold: Path, model: Path | None, predicted: Path | None, as_json: bool, **reading: Any
+) -> None:
+    """Score a model, or a file of predictions, against GOLD."""
+    from ner_engine.evaluation.inputs import align_predictions
+    from ner_engine.evaluation.scores import MODE, score
+    from ner_engine.evaluation.tables import scores_table
+
+    if (model is None) == (predicted is None):
+        raise click.UsageError("Give either --model or --predicted.")
+    documents = list(read_documents([gold], **reading))
+    labelled = [document for document in documents if document.labelled]
+    if not labelled:
+        cause = "it holds no annotations to score against"
+        if any(document.layers for document in documents):
+            cause = "it holds several annotators' work and no gold. Choose one with --annotator"
+        raise InputError("no-annotations", cause, str(gold))
+    if unlabelled := len(documents) - len(labelled):
+        click.echo(f"{gold}: documents left out for having no annotation: {unlabelled}", err=True)
+
+    if predicted:
+        predictions = list(read_documents([predicted], **reading))
+        found = align_predictions(documents, predictions, str(predicted))
+    elif model:
+        from ner_engine.tagger import Tagger
+
+        found = list(Tagger.load(model).tag_documents(labelled))
+
+    scores = score([document.spans for document in labelled], found)
+    in_common = any(row.support and row.predicted for row in scores.classes.values())
+    if scores.support and scores.predicted and not in_common:
+        click.echo("Gold and the predictions have no class in common: see --map.", err=True)
+    if as_json:
+        click.echo(json.dumps(scores.as_dict() | {"documents": len(labelled), "mode": MODE}))
+    else:
+        click.echo(scores_table(scores).as_text())
