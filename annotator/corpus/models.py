@@ -31,9 +31,18 @@ class Document(models.Model):
     words = models.PositiveIntegerField()
     text_hash = models.CharField(max_length=64)
     # The large columns come last: SQLite reads a row only as far as the column that it needs.
+    sketch = models.BinaryField(default=b"")  # for finding near-duplicates
     meta = models.JSONField(default=dict)
     text = models.TextField()  # never changes
     segmentation = models.JSONField(default=dict)  # its source's tokens, sentences and columns
 
     class Meta:
         indexes = [models.Index(fields=["project", "text_hash"])]
+
+
+class Resemblance(models.Model):
+    """A near-duplicate. A document keeps its closest one, and every one in another split."""
+
+    later = models.ForeignKey(Document, models.CASCADE, related_name="resembles")
+    earlier = models.ForeignKey(Document, models.CASCADE, related_name="resembled_by")
+    similarity = models.FloatField()  # the estimated share of three-word runs in common

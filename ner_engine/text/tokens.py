@@ -6,6 +6,7 @@ token.
 """
 
 import unicodedata
+from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
@@ -103,6 +104,12 @@ def tokenize(text: str) -> list[Range]:
 
 def count_words(text: str) -> int:
     """The tokens that are words or numbers."""
-    codes, classes = _classify(text)
+    return count_words_in_each([text])[0]
+
+
+def count_words_in_each(texts: Sequence[str]) -> list[int]:
+    codes, classes = _classify("\n".join(texts))
     starts, _ = _bounds(codes, classes)
-    return int(np.count_nonzero(classes[starts] >= _ARABIC))
+    edges = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    counts: list[int] = np.diff(np.searchsorted(starts[classes[starts] >= _ARABIC], edges)).tolist()
+    return counts

@@ -1,0 +1,56 @@
+"""Reading documents."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotator.corpus.models import Document, Resemblance, Split
+from annotator.projects.models import Project
+from ner_engine import document as engine
+
+
+def documents_of(project: Project) -> QuerySet[Document]:
+    return Document.objects.filter(project=project, batch__published=True)
+
+
+def as_engine_document(
+    row: Document,
+    spans: Sequence[engine.Span] | None = None,
+    layers: Mapping[str, Sequence[engine.Span]] | None = None,
+) -> engine.Document:
+    """A stored row with its source's own segmentation. With no `spans` it is unlabelled."""
+    return engine.Document(
+        text=row.text,
+        spans=spans or (),
+        id=row.name or f"document-{row.pk}",
+        meta=row.meta,
+        split=row.split,
+        labelled=spans is not None,
+        layers=layers or {},
+        tokens=_ranges(row.segmentation.get("tokens")),
+        sentences=_ranges(row.segmentation.get("sentences")),
+        columns=row.segmentation.get("columns", {}),
+    )
+
+
+def _ranges(flat: list[int] | None) -> list[engine.Range] | None:
+    return None if flat is None else list(zip(flat[::2], flat[1::2], strict=True))
+
+
+def resemblances_of(project: Project) -> QuerySet[Resemblance]:
+    """Pairs of near-duplicates. The `later` of each is the one to flag."""
+    return Resemblance.objects.filter(later__project=project, later__batch__published=True)
+
+
+def leaking_train_ids(project: Project) -> set[int]:
+    """Train documents that repeat, or nearly repeat, a dev or test one. Training leaves them out."""
+    leaking: set[Any] = set()
+    for train, other in (("later", "earlier"), ("earlier", "later")):
+        pairs = resemblances_of(project).filter(**{f"{train}__split": Split.TRAIN})
+        held_out = pairs.exclude(**{f"{other}__split": Split.TRAIN})
+        leaking.update(held_out.values_list(train, flat=True))
+    documents = documents_of(project)
+    hashes = documents.exclude(split=Split.TRAIN).values("text_hash")  # too short for a sketch
+    repeats = documents.filter(split=Split.TRAIN, text_hash__in=hashes)
+    return leaking | set(repeats.values_list("pk", flat=True))

@@ -1,0 +1,60 @@
+"""Which split a new document goes to, and which documents it nearly repeats."""
+
+from typing import Final
+
+import numpy as np
+
+from annotator.corpus.models import Batch, Document, Resemblance, Split
+from ner_engine.formats.meta import PIECE_OF
+from ner_engine.text.sketches import STORED_AS, SketchIndex
+
+RUN: Final = 8  # consecutive pieces of one long file that share a split
+
+
+def split_by_hash(text_hash: str) -> str:
+    return {8: Split.DEV, 9: Split.TEST}.get(int(text_hash[:8], 16) % 10, Split.TRAIN).value
+
+
+class Splitter:
+    """Knows the project's documents, and the batch's as they arrive."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._index = SketchIndex()
+        self._ids: list[int] = []
+        self._splits: list[str] = []
+        self._pairs: list[tuple[int, int, float]] = []
+        self._run: tuple[object, str, int] = (None, "", 0)  # its file, its split, its length
+        documents = Document.objects.filter(project_id=batch.project_id).exclude(sketch=b"")
+        known = documents.filter(batch__published=True) | documents.filter(batch=batch)
+        for pk, split, sketch in known.values_list("pk", "split", "sketch").iterator():
+            self._index.add(np.frombuffer(sketch, STORED_AS))
+            self._ids.append(pk)
+            self._splits.append(split)
+
+    def place(self, row: Document) -> None:
+        """The stated split, else a near-duplicate's, else its run's or its own by hash."""
+        sketch = np.frombuffer(row.sketch, STORED_AS)
+        found = self._index.resembling(sketch)
+        by_hash = self._split_of_run(row)
+        row.split = row.split or (self._splits[found[0][1]] if found else by_hash)
+        kept = found[:1] + [pair for pair in found[1:] if self._splits[pair[1]] != row.split]
+        self._pairs += [(len(self._splits), earlier, share) for share, earlier in kept]
+        self._index.add(sketch)
+        self._splits.append(row.split)
+
+    def resemblances(self, saved: list[Document]) -> list[Resemblance]:
+        """What `place` found for these rows, now that they have ids."""
+        self._ids += [row.pk for row in saved]
+        pairs, self._pairs = self._pairs, []
+        return [
+            Resemblance(later_id=self._ids[later], earlier_id=self._ids[earlier], similarity=share)
+            for later, earlier, share in pairs
+        ]
+
+    def _split_of_run(self, row: Document) -> str:
+        file, split, length = self._run
+        piece_of = row.meta.get(PIECE_OF)
+        if piece_of is None or piece_of != file or length == RUN:
+            split, length = split_by_hash(row.text_hash), 0
+        self._run = (piece_of, split, length + 1)
+        return split
