@@ -31,6 +31,10 @@ class Child:
         self._process.start()
         self._started = time.monotonic()
 
+    @property
+    def failed(self) -> bool:
+        return bool(self._process.exitcode)
+
     def needs_restart(self) -> bool:
         return not self._process.is_alive() and time.monotonic() > self._started + RESTART_SECONDS
 

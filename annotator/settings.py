@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "drf_spectacular",
     "annotator.accounts",
     "annotator.jobs",
     "annotator.projects",
@@ -136,6 +137,7 @@ WIFAQ_MAX_UPLOAD_MB = env.int("WIFAQ_MAX_UPLOAD_MB", default=500)
 
 REDIS_URL = env.str("REDIS_URL", default="")
 WIFAQ_LEASE_SECONDS = env.float("WIFAQ_LEASE_SECONDS", default=30.0)
+WIFAQ_IDLE_SECONDS = env.float("WIFAQ_IDLE_SECONDS", default=900.0)
 WIFAQ_WARM_UP = env.bool("WIFAQ_WARM_UP", default=True)
 WIFAQ_TASK_MODULES = env.list("WIFAQ_TASK_MODULES", default=[])  # beside each app's tasks.py
 

@@ -80,6 +80,7 @@ class Site:
             **os.environ,
             "PYTHONPATH": str(ROOT),
             "WIFAQ_HOME": str(home),
+            "WIFAQ_DEMO_HOME": str(folder / "demo-home"),
             "WIFAQ_SETTINGS_MODULE": "tests.server_settings",
             "WIFAQ_WARM_UP": "0",
             "DATABASE_URL": database_url,

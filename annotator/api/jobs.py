@@ -1,5 +1,6 @@
 """A project's background jobs, for its admins."""
 
+from functools import cached_property
 from typing import Any
 
 from django.urls import path
@@ -37,9 +38,11 @@ class JobSerializer(serializers.ModelSerializer):
         )
 
     def get_worker_alive(self, job: Job) -> bool:
-        if "served_queues" not in self.context:  # once for a whole list
-            self.context["served_queues"] = set(live_workers().values_list("queue", flat=True))
-        return job.queue in self.context["served_queues"]
+        return job.queue in self._served_queues
+
+    @cached_property
+    def _served_queues(self) -> set[str]:  # once for a whole list
+        return set(live_workers().values_list("queue", flat=True))
 
     def to_representation(self, job: Job) -> dict[str, Any]:
         shown = super().to_representation(job)

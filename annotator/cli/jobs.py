@@ -21,7 +21,7 @@ def see_through(job: Job) -> Any:
     Where no worker serves its queue, one runs for as long as the job does.
     """
     logging.getLogger("annotator.jobs").setLevel(logging.WARNING)  # progress is shown instead
-    crew = Crew(warm=False)
+    crew = Crew()
     shown = ""
 
     def look(job: Job) -> None:

@@ -65,7 +65,7 @@ def work(queues: Sequence[Queue]) -> None:
 
 def _hire(crew: Crew, queues: Sequence[Queue]) -> None:
     for queue in queues:
-        crew.hire(queue)
+        crew.hire(queue, warm=True)
     crew.tend()
 
 

@@ -39,14 +39,13 @@ class Hand:
 
 
 class Crew:
-    def __init__(self, *, warm: bool = True) -> None:
+    def __init__(self) -> None:
         self.hands: list[Hand] = []
-        self._warm = warm
         self._due: dict[str, float] = {}
 
-    def hire(self, queue: Queue) -> None:
+    def hire(self, queue: Queue, *, warm: bool = False) -> None:
         name = f"{queue}-{secrets.token_hex(4)}@{socket.gethostname()}"
-        process = Child("annotator.jobs.worker.work", name, queue.value, self._warm)
+        process = Child("annotator.jobs.worker.work", name, queue.value, warm)
         self.hands.append(Hand(name, queue, process))
         self._due.pop("beat", None)
 
@@ -57,7 +56,7 @@ class Crew:
         try:
             self._replace_the_dead()
             if self._is_due("beat", settings.WIFAQ_LEASE_SECONDS / BEATS_IN_A_LEASE):
-                leases.beat({hand.name: hand.queue for hand in self.hands})
+                self._beat()
             if self._is_due("sweep", SWEEP_SECONDS):
                 leases.sweep()
                 for hand in list(self.hands):
@@ -88,14 +87,19 @@ class Crew:
 
     def _replace_the_dead(self) -> None:
         for hand in [hand for hand in self.hands if hand.process.needs_restart()]:
-            logger.warning("Worker %s died, and is being replaced", hand.name)
+            if hand.process.failed:
+                logger.warning("Worker %s died, and is being replaced", hand.name)
             self._replace(hand, crashed=True)
 
     def _replace(self, hand: Hand, *, crashed: bool) -> None:
         hand.process.kill()
         self.hands.remove(hand)
         self.hire(hand.queue)
+        self._beat()  # first, so that the queue never looks unserved
         leases.dismiss([hand.name], crashed=crashed)
+
+    def _beat(self) -> None:
+        leases.beat({hand.name: hand.queue for hand in self.hands})
 
     def _check_on(self, hand: Hand) -> None:
         jobs = Job.objects.filter(worker=hand.name)

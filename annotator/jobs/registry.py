@@ -54,7 +54,7 @@ def housekeeping(hook: Function) -> Function:
 
 
 def warm_up(hook: Function) -> Function:
-    """Has a training process call `hook()` before it takes its first job."""
+    """Has `hook()` called in a training process as the worker starts, to fill caches on disk."""
     _registry.warm_ups.append(hook)
     return hook
 

@@ -123,6 +123,21 @@ def test_a_job_outlasts_its_lease_and_moves_on_when_its_machine_is_lost(site, ga
     assert Worker.objects.count() == 2
 
 
+def test_an_idle_worker_gives_back_its_memory_but_a_busy_one_stays(site, gate):
+    worker = site.work(WIFAQ_IDLE_SECONDS="0.2")
+    ended(enqueue("sample-train", {"until": str(gate.parent)}))
+    job = enqueue("sample-train", {"until": str(gate)})
+    trainer_of(job)
+    square = ended(enqueue("sample-square", {"number": 2}))
+
+    wait_until(lambda: not Worker.objects.filter(name=square.worker).exists())
+    gate.touch()
+
+    assert ended(job).result == 1
+    assert ask_worker("sample-square", {"number": 3}, PATIENCE) == 9
+    assert "died" not in worker.output
+
+
 def test_stopping_a_worker_hands_its_job_back_at_no_cost(site, gate):
     worker = site.work()
     job = enqueue("sample-train", {"until": str(gate)})
@@ -147,7 +162,7 @@ def test_lost_and_half_written_messages_stop_nothing_and_hooks_run(site, tmp_pat
     messages.mkdir(parents=True, exist_ok=True)
     (messages / "0_half.short.msg").write_text('{"body": "W1')
     (messages / "0_empty.short.msg").touch()
-    worker = site.work(SAMPLE_TRACES=str(tmp_path), WIFAQ_WARM_UP="1", NUMBA_DISABLE_JIT="1")
+    worker = site.work(SAMPLE_TRACES=str(tmp_path), WIFAQ_WARM_UP="1")
     wait_until(lambda: len(list(tmp_path.iterdir())) == 2, "housekeeping and warming up")
 
     unannounced = Job.objects.create(kind="sample-square", queue="short", arguments={"number": 5})
