@@ -11,7 +11,8 @@ import sys
 import httpx
 import pytest
 
-from tests.servers import PATIENCE, ROOT, Site, answers, wait_until
+from annotator.accounts.services import create_user
+from tests.servers import PATIENCE, ROOT, Site, answers, session_cookie, wait_until
 
 PASSWORD = "قمر فوق النخيل"
 
@@ -144,3 +145,16 @@ def test_web_processes_load_no_machine_learning(empty_site):
         print(sorted({"numba", "sklearn", "torch"} & sys.modules.keys()))"""
     result = python(empty_site, "-c", script)
     assert result.stdout == "[]\n", result.stderr
+
+
+def test_a_browser_refuses_inline_scripts(server, chromium):
+    user = create_user("huda", display_name="هدى", admin=True)
+    with chromium.new_context(base_url=server.url) as context:
+        cookie = {"name": "wifaq_session", "value": session_cookie(user), "url": server.url}
+        context.add_cookies([cookie])
+        page = context.new_page()
+        page.goto("/account/")
+        assert "هدى" in page.content()
+        with pytest.raises(Exception, match="Content Security Policy"):
+            page.add_script_tag(content="document.title = 'ran'")
+        assert page.title() != "ran"
