@@ -100,6 +100,10 @@ class Rewording:
     heading: str
     pieces: list[tuple[str, str]]  # ("same", "old" or "new", the words)
 
+    @property
+    def words(self) -> str:
+        return "".join(words for _kind, words in self.pieces)
+
 
 @dataclass(frozen=True)
 class Change:
@@ -109,6 +113,11 @@ class Change:
     kind: str  # added, removed, merged or reworded
     rewordings: tuple[Rewording, ...] = ()
     into: str = ""
+
+
+def changes_in(guideline: Guideline) -> list[Change]:
+    earlier = guideline.project.guidelines.filter(version=guideline.version - 1).first()
+    return changes_between(earlier, guideline) if earlier else []
 
 
 def changes_between(old: Guideline, new: Guideline) -> list[Change]:

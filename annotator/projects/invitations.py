@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.accounts.services import create_user, refusing_invalid
 from annotator.errors import NotFound
-from annotator.projects.members import grant_roles, parse_roles
+from annotator.projects.members import admit, parse_roles
 from annotator.projects.models import Invitation, Membership, Project
 
 LIFETIME = timedelta(days=7)
@@ -36,6 +36,7 @@ def invite(admin: Membership, roles: Iterable[str], note: str = "") -> tuple[Inv
         token_hash=_digest(token),
         roles=[role.value for role in parse_roles(roles, at_least_one=True)],
         note=note.strip(),
+        created_by=admin.user,
         expires_at=timezone.now() + LIFETIME,
     )
     with refusing_invalid():
@@ -44,8 +45,20 @@ def invite(admin: Membership, roles: Iterable[str], note: str = "") -> tuple[Inv
     return invitation, token
 
 
+def _live() -> QuerySet[Invitation]:
+    """A link dies with its maker's rights, or a removed admin could let themselves back in."""
+    still_admin = Membership.objects.filter(
+        project=OuterRef("project"), user=OuterRef("created_by"), is_admin=True
+    )
+    return Invitation.objects.filter(
+        Q(Exists(still_admin)) | Q(created_by__is_superuser=True),
+        created_by__is_active=True,
+        expires_at__gt=timezone.now(),
+    )
+
+
 def open_invitations(project: Project) -> QuerySet[Invitation]:
-    return project.invitations.filter(expires_at__gt=timezone.now()).order_by("-id")
+    return _live().filter(project=project).order_by("-id")
 
 
 def withdraw(project: Project, invitation_id: int) -> None:
@@ -54,8 +67,7 @@ def withdraw(project: Project, invitation_id: int) -> None:
 
 
 def find_invitation(token: str) -> Invitation:
-    live = Invitation.objects.select_related("project").filter(expires_at__gt=timezone.now())
-    invitation = live.filter(token_hash=_digest(token)).first()
+    invitation = _live().select_related("project").filter(token_hash=_digest(token)).first()
     if invitation is None:
         raise _spent()
     return invitation
@@ -65,7 +77,7 @@ def find_invitation(token: str) -> Invitation:
 def accept(token: str, user: User) -> Membership:
     invitation = find_invitation(token)
     withdraw(invitation.project, invitation.pk)  # of two people at once, only one gets past this
-    return grant_roles(invitation.project, user, invitation.roles)
+    return admit(invitation.project, user, invitation.roles)
 
 
 @transaction.atomic

@@ -39,12 +39,14 @@ def set_roles(project: Project, user: User, roles: Iterable[str]) -> Membership:
     return member
 
 
-def grant_roles(project: Project, user: User, roles: Iterable[str]) -> Membership:
-    """Adds to the roles that they hold, so no work needs freeing."""
+def admit(project: Project, user: User, roles: Iterable[str]) -> Membership:
+    """For someone who holds no role yet, so that no work of theirs needs moving."""
     wanted = parse_roles(roles, at_least_one=True)
     with changing(project):
-        member = team_of(project).filter(user=user).first()
-        return set_roles(project, user, [*wanted, *(member.roles if member else [])])
+        if team_of(project).filter(user=user).exists():
+            message = _("%(name)s is already a member. An admin can change their roles.")
+            raise Conflict(message % {"name": user.name}, "already-member", field="username")
+        return set_roles(project, user, wanted)
 
 
 def add_member(
@@ -61,7 +63,7 @@ def add_member(
         user = find_user(username)
     else:
         user = create_user(username, password, display_name=display_name)
-    return grant_roles(project, user, wanted)
+    return admit(project, user, wanted)
 
 
 def resettable_by(admin: Membership) -> QuerySet[Membership]:

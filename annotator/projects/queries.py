@@ -53,11 +53,25 @@ def current_guideline(project: Project) -> Guideline:
     return project.guidelines.latest("version")
 
 
+def versions_of(project: Project) -> QuerySet[Guideline]:
+    """Newest first, without their texts."""
+    return project.guidelines.select_related("author").defer("text_en", "text_ar", "classes")
+
+
 def find_guideline(project: Project, version: int) -> Guideline:
     found = project.guidelines.select_related("author").filter(version=version).first()
     if found is None:
         raise NotFound(_("The guidelines have no such version."))
     return found
+
+
+def classes_in(guideline: Guideline) -> list[EntityClass]:
+    """The classes as they stood in that version, for reading only."""
+    return [
+        EntityClass(pk=one["id"], **{field: one[field] for field in CLASS_FIELDS})
+        for one in guideline.classes
+        if not one["merged_into"]
+    ]
 
 
 def everyone_in(project: Project) -> QuerySet[Membership]:

@@ -14,7 +14,7 @@ from django.shortcuts import render
 from annotator.accounts.models import User
 from annotator.errors import Forbidden, Refusal
 from annotator.projects.access import access_project
-from annotator.projects.models import Membership, Role
+from annotator.projects.models import Role
 
 View = Callable[..., HttpResponseBase]
 

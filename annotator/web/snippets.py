@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -13,6 +14,9 @@ RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
 LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 REST_OF_WORD = regex.compile(r"[\w\p{M}]{0,40}")
 START_OF_WORD = regex.compile(r"(?r)[\w\p{M}]{0,40}")
+ARABIC_RUN = regex.compile(
+    r"(\[?\p{Arabic}(?:[\p{Arabic}\p{M}\d \[\]/،]*[\p{Arabic}\p{M}\]])?)",
+)
 
 
 class Highlight(NamedTuple):
@@ -68,7 +72,7 @@ def highlight(
     ordered = sorted(edges | labels.keys())
     html: list[str] = []
     covering: list[tuple[int, str]] = []
-    for first, last in zip(ordered, ordered[1:], strict=False):
+    for first, last in pairwise(ordered):
         covering = [mark for mark in covering if mark[0] > first] + opening[first]
         html += [tag for _end, tag in covering]
         html += [escape(text[first:last]), "</mark>" * len(covering), *labels[last]]
@@ -103,4 +107,16 @@ def bracketed(phrase: str, class_id: int | None) -> SafeString:
         '<span class="snippet inline" {}>{}</span>',
         language_attributes(text),
         highlight(text, spans),
+    )
+
+
+def prose(text: str) -> SafeString:
+    """Arabic quoted in an English sentence is isolated, so that its brackets and words keep order."""
+    pieces = ARABIC_RUN.split(text) if direction_of(text) == "ltr" else [text]
+    html = (
+        format_html('<bdi lang="ar">{}</bdi>', piece) if index % 2 else escape(piece)
+        for index, piece in enumerate(pieces)
+    )
+    return format_html(
+        '<p class="prose" {}>{}</p>', language_attributes(text), mark_safe("".join(html))
     )

@@ -6,21 +6,23 @@ from typing import Any
 from django import template
 from django.forms import BoundField
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from annotator.projects.models import EntityClass, Project
+from annotator.corpus.models import Split
+from annotator.projects.models import EntityClass, Project, Role
 from annotator.projects.tagset import Tagset
 from annotator.web import snippets
 from annotator.web.colours import colours_fingerprint
 from annotator.web.navigation import Link, navigation_for
 from annotator.web.snippets import Highlight
 from annotator.workflow.marks import Mark
-from annotator.workflow.models import Stage
+from annotator.workflow.models import Difference, Stage
 from ner_engine.document import Span
 
 register = template.Library()
 register.filter("direction", snippets.direction_of)
+register.filter("prose", snippets.prose)
 register.simple_tag(snippets.bracketed, name="example")
 
 
@@ -67,6 +69,11 @@ def code_chip(label: int | str, tagset: Tagset) -> SafeString:
     return format_html(chip, class_id or "", tagset.code[class_id] if class_id else label)
 
 
+@register.simple_tag
+def class_code(class_id: int, tagset: Tagset) -> str:
+    return tagset.code[class_id]
+
+
 def _highlights(spans: Iterable[Span | Mark], tagset: Tagset) -> list[Highlight]:
     return [
         Highlight(span.start, span.end, span.class_id, tagset.code[span.class_id])
@@ -104,3 +111,18 @@ def corpus_text(
     ranges = [(place.start, place.end) for place in underlined]
     html = snippets.highlight(text, _highlights(spans, tagset), underlined=ranges)
     return format_html('<div class="corpus" {}>{}</div>', snippets.language_attributes(text), html)
+
+
+@register.simple_tag
+def role_badges(roles: Iterable[str]) -> SafeString:
+    return format_html_join(" ", '<span class="badge">{}</span>', ((Role(r).label,) for r in roles))
+
+
+@register.filter
+def difference_kind(kind: str) -> str:
+    return str(Difference.Kind(kind).label)
+
+
+@register.filter
+def split_name(split: str) -> str:
+    return str(Split(split).label)

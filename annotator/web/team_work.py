@@ -1,0 +1,145 @@
+"""Who holds what, and the admin's hand on the queue."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from annotator.errors import Refusal
+from annotator.projects.access import REVIEWERS
+from annotator.projects.models import Membership, Role
+from annotator.projects.queries import find_member, team_of
+from annotator.web.common import paginate, project_page, render_page, valid_data
+from annotator.web.errors import previous_page
+from annotator.workflow import assignments
+from annotator.workflow.access import cases_of
+from annotator.workflow.models import Case, Flag, Stage
+from annotator.workflow.oversight import in_stages, standings, under_way
+from annotator.workflow.staffing import shortages, stalled
+
+TABS = {
+    "under-way": _("Under way"),
+    "adjudication": _("Adjudication"),
+    "new": _("Not started"),
+    "stalled": _("Stalled"),
+    "flagged": _("Flagged"),
+}
+MOST_CHOSEN = 100
+
+
+class ChosenForm(forms.Form):
+    documents = forms.Field(
+        label=_("Documents"),
+        widget=forms.MultipleHiddenInput,
+        error_messages={"required": _("Tick at least one.")},
+    )
+
+    def clean_documents(self) -> list[int]:
+        chosen = self.cleaned_data["documents"]
+        if len(chosen) > MOST_CHOSEN:
+            raise forms.ValidationError(_("Tick at most %(most)d.") % {"most": MOST_CHOSEN})
+        return [forms.IntegerField(min_value=1, max_value=2**62).clean(one) for one in chosen]
+
+
+class AssignForm(ChosenForm):
+    user = forms.IntegerField(label=_("Annotator"))
+
+
+class PriorityForm(ChosenForm):
+    priority = forms.IntegerField(label=_("Priority"))
+
+
+@project_page(*REVIEWERS)
+def team_work(request: HttpRequest, member: Membership) -> HttpResponse:
+    project = member.project
+    obstacles = {stall.case.pk: stall.reason for stall in stalled(project)}
+    lists = {
+        "under-way": under_way(project),
+        "adjudication": in_stages(project, Stage.ADJUDICATION),
+        "new": in_stages(project, Stage.NEW),
+        "stalled": cases_of(project).filter(pk__in=obstacles).order_by("pk"),
+        "flagged": in_stages(project, Stage.FLAGGED),
+    }
+    tab = request.GET.get("show", "")
+    tab = tab if tab in lists else "under-way"
+    page = paginate(request, lists[tab])
+    flags = dict(Flag.choices)
+    rows = [(row, obstacles.get(row.document_id) or flags.get(row.flag)) for row in standings(page)]
+    return render_page(
+        request,
+        "team/work.html",
+        member=member,
+        tab=tab,
+        tabs=[(name, label, lists[name].count()) for name, label in TABS.items()],
+        page=page,
+        rows=rows,
+        annotators=team_of(project).filter(is_annotator=True, user__is_active=True),
+        shortages=shortages(project),
+    )
+
+
+def find_case(member: Membership, document_id: int) -> Case:
+    case = get_object_or_404(cases_of(member.project).select_related("document"), pk=document_id)
+    case.project = member.project
+    return case
+
+
+def back_to_work(request: HttpRequest, member: Membership, message: object) -> HttpResponse:
+    if message:
+        messages.success(request, str(message))
+    if previous := previous_page(request):
+        return redirect(previous)
+    return redirect("team-work", member.project.slug)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def assign(request: HttpRequest, member: Membership) -> HttpResponse:
+    given = valid_data(AssignForm(request.POST))
+    user, count = find_member(member.project, given["user"]).user, 0
+    for case in cases_of(member.project).filter(pk__in=given["documents"]):
+        try:
+            assignments.assign(case, user, member.user)
+            count += 1
+        except Refusal as refusal:
+            messages.error(request, f"\u2068{case.document.title}\u2069: {refusal}")
+    done = ngettext(
+        "%(count)d document is assigned to %(name)s.",
+        "%(count)d documents are assigned to %(name)s.",
+        count,
+    )
+    return back_to_work(
+        request, member, done % {"count": count, "name": user.name} if count else ""
+    )
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def set_priority(request: HttpRequest, member: Membership) -> HttpResponse:
+    given = valid_data(PriorityForm(request.POST))
+    assignments.set_priority(member.project, given["documents"], given["priority"])
+    return back_to_work(request, member, _("The priority is set."))
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def take_back(
+    request: HttpRequest, member: Membership, document_id: int, user_id: int
+) -> HttpResponse:
+    draft = assignments.find_draft(find_case(member, document_id), user_id)
+    assignments.take_back(draft, member.user)
+    return back_to_work(request, member, _("The work is taken back, and open to others."))
+
+
+urlpatterns = [
+    path("p/<slug:slug>/work/", team_work, name="team-work"),
+    path("p/<slug:slug>/work/assign/", assign, name="assign"),
+    path("p/<slug:slug>/work/priority/", set_priority, name="priority"),
+    path(
+        "p/<slug:slug>/work/<int:document_id>/take-back/<int:user_id>/", take_back, name="take-back"
+    ),
+]

@@ -1,0 +1,90 @@
+"""Where each document stands and who holds it. Nothing here reads a span or a note."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, F, Max, Q, QuerySet
+
+from annotator.projects.models import Project
+from annotator.workflow.access import cases_of
+from annotator.workflow.models import Case, Layer, Stage
+from annotator.workflow.suggestions import QUEUE_ORDER
+
+
+@dataclass(frozen=True)
+class Holder:
+    user_id: int
+    name: str
+    adjudicating: bool
+    submitted: bool
+    started: bool
+    touched_at: datetime
+
+
+@dataclass(frozen=True)
+class Standing:
+    document_id: int
+    title: str
+    split: str
+    stage: str
+    priority: int
+    open_seats: int
+    flag: str
+    reopened: bool
+    calibration: bool
+    holders: list[Holder]
+
+    @property
+    def can_be_sent_on(self) -> bool:
+        waiting = self.stage in (Stage.ANNOTATION, Stage.CONFERENCE)
+        return waiting and any(holder.submitted for holder in self.holders)
+
+
+def stage_counts(project: Project) -> dict[str, int]:
+    """Of the corpus, so without calibration documents."""
+    rows = cases_of(project).filter(calibration=False).values_list("stage").annotate(Count("pk"))
+    return dict.fromkeys(Stage.values, 0) | dict(rows.order_by())
+
+
+def in_stages(project: Project, *stages: str) -> QuerySet[Case]:
+    return cases_of(project).filter(stage__in=stages).order_by(*QUEUE_ORDER)
+
+
+def under_way(project: Project) -> QuerySet[Case]:
+    """Longest idle first."""
+    cases = in_stages(project, Stage.ANNOTATION, Stage.CONFERENCE)
+    return cases.alias(active_at=Max("layers__touched_at")).order_by("active_at", "pk")
+
+
+def standings(cases: Iterable[Case]) -> list[Standing]:
+    ids = [case.pk for case in cases]
+    holders = _holders(ids)
+    rows = Case.objects.filter(pk__in=ids).values(
+        *("document_id", "stage", "priority", "open_seats", "flag", "reopened", "calibration"),
+        title=F("document__title"),
+        split=F("document__split"),
+    )
+    found = {row["document_id"]: row for row in rows}
+    return [Standing(**found[case_id], holders=holders[case_id]) for case_id in ids]
+
+
+def _holders(case_ids: list[int]) -> dict[int, list[Holder]]:
+    at_work = Q(status=Layer.Status.DRAFT, kind__in=(Layer.Kind.ANNOTATION, Layer.Kind.GOLD))
+    done = Q(status=Layer.Status.SUBMITTED, kind=Layer.Kind.ANNOTATION, round=1)
+    layers = Layer.objects.filter(at_work | done, case__in=case_ids).select_related("owner")
+    holders = defaultdict(list)
+    for layer in layers.defer("spans", "decided", "base", "reason").order_by("id"):
+        if layer.owner:
+            holders[layer.case_id].append(
+                Holder(
+                    layer.owner.pk,
+                    layer.owner.name,
+                    adjudicating=layer.kind == Layer.Kind.GOLD,
+                    submitted=layer.status == Layer.Status.SUBMITTED,
+                    started=layer.started_at is not None,
+                    touched_at=layer.touched_at,
+                )
+            )
+    return holders
