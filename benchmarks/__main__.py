@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ("editor", "tagger", "selection", "reports", "learning", "exchange")
+NAMES = ("editor", "tagger", "rules", "selection", "reports", "learning", "exchange")
 
 
 def cell(value: float | None) -> str:

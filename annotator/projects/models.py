@@ -59,6 +59,8 @@ class Membership(models.Model):
     is_annotator = models.BooleanField(default=False)
     is_adjudicator = models.BooleanField(default=False)
     is_admin = models.BooleanField(default=False)
+    # They have been a reviewer and not an annotator, so practice answers were open to them.
+    has_watched = models.BooleanField(default=False)
     guideline_seen = models.PositiveIntegerField(default=0)
     joined_at = models.DateTimeField(auto_now_add=True)
 
@@ -73,12 +75,17 @@ class Membership(models.Model):
     def is_reviewer(self) -> bool:
         return self.is_adjudicator or self.is_admin
 
+    @property
+    def skips_practice(self) -> bool:
+        return self.has_watched or self.user.is_superuser
+
 
 class Invitation(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     token_hash = models.CharField(max_length=64, unique=True)
     roles = models.JSONField()
     note = models.CharField(max_length=200, blank=True)  # whom it is meant for
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
     expires_at = models.DateTimeField()
 
 

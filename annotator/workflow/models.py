@@ -72,10 +72,12 @@ class Layer(models.Model):
         SUBMITTED = "submitted", _("Submitted")  # frozen for good
         WITHDRAWN = "withdrawn", _("Taken back")
 
-    case = models.ForeignKey(Case, models.CASCADE, related_name="layers")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="layers", db_index=False)
     kind = models.CharField(max_length=12, choices=Kind)
     status = models.CharField(max_length=12, choices=Status, default=Status.DRAFT)
-    owner = models.ForeignKey(USER, models.PROTECT, null=True, related_name="layers")
+    owner = models.ForeignKey(
+        USER, models.PROTECT, null=True, related_name="layers", db_index=False
+    )
     partner = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")  # co-owner
     seat = models.PositiveSmallIntegerField(default=0)  # 0 and 1 are a pair, 2 and 3 another
     round = models.PositiveSmallIntegerField(default=1)  # later rounds are not blind
@@ -94,7 +96,10 @@ class Layer(models.Model):
     base = models.JSONField(default=list)  # the spans that a gold draft started from
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "status"])]
+        indexes = [
+            models.Index(fields=["case", "owner", "status"]),
+            models.Index(fields=["owner", "status"]),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["case", field, "round"],
@@ -107,6 +112,10 @@ class Layer(models.Model):
                 fields=["case"], condition=Q(kind="gold", status="draft"), name="one_gold_draft"
             )
         ]
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in (Layer.Status.DRAFT, Layer.Status.SUBMITTED)
 
     @property
     def pair(self) -> int:
@@ -160,6 +169,10 @@ class Difference(models.Model):
 
     class Meta:
         ordering = ["start", "id"]
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in (Difference.State.OPEN, Difference.State.PROPOSED)
 
 
 class Message(models.Model):

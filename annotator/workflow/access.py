@@ -1,0 +1,121 @@
+"""The one door to layers. Blindness is decided here and nowhere else."""
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.errors import NotFound
+from annotator.projects.access import access_project_by_id, require_role
+from annotator.projects.models import Membership, Project, Role
+from annotator.workflow.models import Case, Conference, Layer, Ruling
+
+SUBMITTED = Q(status=Layer.Status.SUBMITTED)
+
+
+def cases_of(project: Project) -> QuerySet[Case]:
+    return Case.objects.filter(project=project, batch__published=True)
+
+
+def all_layers(project: Project) -> QuerySet[Layer]:
+    """Every submitted layer, blind work too: for workers and the command line, never a request."""
+    return Layer.objects.filter(SUBMITTED, case__project=project, case__batch__published=True)
+
+
+def visible_layers(member: Membership) -> QuerySet[Layer]:
+    """The member's own layers, and the submitted ones that can no longer sway their work."""
+    my_work = Layer.objects.filter(case=OuterRef("case"), owner=member.user)
+    in_my_pair = my_work.alias(pair=F("seat") / 2).filter(
+        SUBMITTED, kind=Layer.Kind.ANNOTATION, pair=OuterRef("seat") / 2
+    )
+    in_corpus = Q(case__calibration=False)
+    if member.is_reviewer:
+        open_to_me = in_corpus
+    else:
+        open_to_me = in_corpus & (Q(kind=Layer.Kind.GOLD) | Q(Exists(my_work.filter(SUBMITTED))))
+    unsealed = Q(case__sealed=False) & (open_to_me | (~in_corpus & _past_practice(member)))
+    own = Q(owner=member.user) & ~Q(status=Layer.Status.STAGED)
+    return Layer.objects.filter(
+        SUBMITTED & (unsealed | (in_corpus & Q(Exists(in_my_pair)))) | own,
+        case__project=member.project,
+        case__batch__published=True,
+    )
+
+
+def _past_practice(member: Membership) -> Q:
+    """Whether the member will never meet the row's calibration document as practice."""
+    if member.skips_practice:
+        return Q(case__calibration=True)
+    over = (Layer.Status.SUBMITTED, Layer.Status.WITHDRAWN)
+    work = Layer.objects.filter(case=OuterRef("case"), owner=member.user, status__in=over)
+    return Q(Exists(work))
+
+
+def corpus_layers(layers: QuerySet[Layer]) -> QuerySet[Layer]:
+    """Drafts, calibration, practice and flagged documents count nowhere."""
+    return layers.filter(SUBMITTED, case__calibration=False, case__flag="")
+
+
+def gold_of(layers: QuerySet[Layer]) -> QuerySet[Layer]:
+    """The gold that is in force, one layer a document."""
+    return corpus_layers(layers).filter(pk=F("case__gold"))
+
+
+def visible_conferences(member: Membership, case: Case) -> QuerySet[Conference]:
+    layers = visible_layers(member).filter(case=case).values("pk")
+    return Conference.objects.filter(case=case, first__in=layers, second__in=layers)
+
+
+def visible_rulings(member: Membership) -> QuerySet[Ruling]:
+    """A ruling gives away part of its document's answer, so it waits for those still at work."""
+    at_work = Layer.objects.filter(
+        case=OuterRef("case"), owner=member.user, status=Layer.Status.DRAFT
+    ).exclude(kind=Layer.Kind.GOLD)
+    return Ruling.objects.filter(
+        Q(case__calibration=False) | _past_practice(member),
+        ~Exists(at_work),
+        case__project=member.project,
+    )
+
+
+def access_case(user: User, document_id: int, *roles: Role) -> tuple[Membership, Case]:
+    """A document's text and stage are open to every member. Its layers are not loaded here."""
+    cases = Case.objects.select_related("document").defer("document__segmentation")
+    case = cases.filter(pk=document_id, batch__published=True).first()
+    member = _member_for(user, case, _("There is no such document."))
+    assert case is not None
+    case.project = member.project
+    return require_role(member, *roles), case
+
+
+def access_own_layer(user: User, layer_id: int) -> tuple[Membership, Layer]:
+    layers = Layer.objects.select_related("case").exclude(status=Layer.Status.STAGED)
+    layer = layers.filter(pk=layer_id, owner=user).first()
+    member = _member_for(user, layer and layer.case, _("You have no such layer."))
+    assert layer is not None
+    layer.case.project = member.project
+    return member, layer
+
+
+def own_conferences(user: User) -> QuerySet[Conference]:
+    """Newest first. Both layers of a conference are submitted, so the pair may see them."""
+    mine = Q(first__owner=user) | Q(second__owner=user)
+    return Conference.objects.filter(mine, case__batch__published=True).order_by("-id")
+
+
+def access_conference(user: User, **lookup: int) -> tuple[Membership, Conference]:
+    """The user's own latest conference, by `pk` or by `case`."""
+    found = own_conferences(user).select_related("case").filter(**lookup).first()
+    member = _member_for(user, found and found.case, _("You have no conference on this document."))
+    assert found is not None
+    found.case.project = member.project
+    return member, found
+
+
+def _member_for(user: User, case: Case | None, missing: str) -> Membership:
+    """An outsider gets the same answer whether or not the thing exists."""
+    if case is None:
+        raise NotFound(missing)
+    try:
+        return access_project_by_id(user, case.project_id)
+    except NotFound:
+        raise NotFound(missing) from None

@@ -1,0 +1,81 @@
+"""Everyone labels the same few documents blind. Once settled, newcomers practise on them."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Split
+from annotator.errors import Conflict, Refusal
+from annotator.projects.models import Membership, Project
+from annotator.workflow.access import cases_of
+from annotator.workflow.assignments import withdraw
+from annotator.workflow.models import Case, Event, Layer, Stage, Suggestions
+from annotator.workflow.operations import lock_case
+from annotator.workflow.record import load_record
+from annotator.workflow.staffing import Team
+from annotator.workflow.stages import advance
+from annotator.workflow.suggestions import QUEUE_ORDER
+
+MOST_DOCUMENTS = 20
+
+
+def calibration_cases(project: Project) -> QuerySet[Case]:
+    return cases_of(project).filter(calibration=True).order_by("pk")
+
+
+@transaction.atomic
+def start_round(
+    project: Project, actor: User, count: int = 3, document_ids: Sequence[int] = ()
+) -> list[Case]:
+    """Take the named new documents, or the next `count` train ones, out of the corpus."""
+    count = len(set(document_ids)) or count
+    if not 1 <= count <= MOST_DOCUMENTS:
+        raise Refusal(_("A round has from 1 to %(most)s documents.") % {"most": MOST_DOCUMENTS})
+    annotators = sorted(Team(project).annotators)
+    if len(annotators) < 2:
+        raise Refusal(_("A calibration round needs at least two annotators."))
+    untouched = ~Exists(Layer.objects.filter(case=OuterRef("pk")))
+    new = cases_of(project).filter(untouched, stage=Stage.NEW).select_for_update(of=("self",))
+    new = (
+        new.filter(pk__in=document_ids) if document_ids else new.filter(document__split=Split.TRAIN)
+    )
+    cases = list(new.order_by(*QUEUE_ORDER)[:count])
+    if len(cases) < count:
+        raise Refusal(_("There are not enough documents that no one has started."))
+    for case in cases:
+        case.project, case.calibration = project, True
+        case.save(update_fields=["calibration"])
+        Event.objects.create(case=case, kind=Event.Kind.CALIBRATION, actor=actor)
+    Suggestions.objects.filter(case__in=cases).delete()
+    Layer.objects.bulk_create(
+        Layer(case=case, kind=Layer.Kind.ANNOTATION, owner_id=user_id, seat=seat)
+        for case in cases
+        for seat, user_id in enumerate(annotators)
+    )
+    advance(*cases)
+    return cases
+
+
+@transaction.atomic
+def close_round(project: Project, actor: User) -> None:
+    """Stop waiting for the slow. A document that no one submitted returns to the corpus."""
+    cases = list(calibration_cases(project).filter(sealed=True))
+    if not cases:
+        raise Conflict(_("No calibration round is under way."))
+    for case in map(lock_case, cases):
+        withdraw(case, load_record(case).drafts, actor)
+        advance(case)
+
+
+def practice_left(member: Membership) -> QuerySet[Case]:
+    had_it = Layer.objects.filter(case=OuterRef("pk"), owner=member.user)
+    cases = calibration_cases(member.project).filter(~Exists(had_it), stage=Stage.GOLD)
+    return cases.none() if member.skips_practice else cases
+
+
+def start_practice(member: Membership, case: Case) -> Layer:
+    case.project = member.project
+    return Layer.objects.create(case=case, kind=Layer.Kind.PRACTICE, owner=member.user)

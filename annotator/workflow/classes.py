@@ -1,0 +1,77 @@
+"""Changes to classes and guidelines that reach into the annotations."""
+
+from collections.abc import Iterable, Set
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.errors import Conflict
+from annotator.projects.classes import delete_class
+from annotator.projects.locking import changing
+from annotator.projects.models import Guideline, Project
+from annotator.projects.queries import find_class
+from annotator.projects.tagset import Tagset
+from annotator.workflow.access import all_layers, gold_of
+from annotator.workflow.adjudication import reopen
+from annotator.workflow.models import Case, Difference, Layer, Ruling, Stage
+
+
+def remove_class(project: Project, class_id: int, author: User | None = None) -> Guideline:
+    """Only a class that no span uses can go. One in use is merged into another instead."""
+    name = find_class(project, class_id).code
+    ids, began = Tagset.of(project.pk).with_aliases([class_id]), timezone.now()
+    in_use = Conflict(
+        _("%(name)s is in use. Merge it into another class, which keeps its spans.")
+        % {"name": name},
+        "class-in-use",
+    )
+    if _is_used(project, ids):  # the long look, while people can still save
+        raise in_use
+    with changing(project):
+        at_work = project.cases.exclude(stage__in=(Stage.NEW, Stage.GOLD), calibration=False)
+        list(at_work.select_for_update().order_by("pk").values("pk"))
+        if project.batches.filter(published=False).exists():
+            raise Conflict(_("An import is running. Try again when it has finished."))
+        if _is_used(project, ids, since=began):
+            raise in_use
+        return delete_class(project, class_id, author)
+
+
+def _is_used(project: Project, ids: Set[int], since: datetime | None = None) -> bool:
+    layers = Layer.objects.filter(case__project=project)
+    proposals = Difference.objects.filter(conference__case__project=project, proposal__isnull=False)
+    if since:
+        layers = layers.filter(touched_at__gte=since)
+    stored = (layers.values_list("spans", "base"), proposals.values_list("proposal"))
+    return Ruling.objects.filter(entity_class__in=ids).exists() or any(
+        row[2] in ids
+        for query in stored
+        for columns in query.iterator()
+        for rows in columns
+        for row in rows
+    )
+
+
+def affected_gold(project: Project, class_ids: Iterable[int]) -> list[int]:
+    """The gold documents that hold a span of any of these classes."""
+    ids = Tagset.of(project.pk).with_aliases(class_ids)
+    gold = gold_of(all_layers(project)).filter(case__stage=Stage.GOLD)
+    return [
+        case_id
+        for case_id, spans in gold.values_list("case", "spans").iterator()
+        if any(row[2] in ids for row in spans)
+    ]
+
+
+def requeue_gold(project: Project, class_ids: Iterable[int], actor: User, note: str = "") -> int:
+    """Queue the affected gold for another look, and say how many documents that was."""
+    count = 0
+    for case_id in affected_gold(project, class_ids):
+        try:
+            reopen(Case(pk=case_id, project=project), actor, note)
+        except Conflict:  # reopened or flagged meanwhile
+            continue
+        count += 1
+    return count

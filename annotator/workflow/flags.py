@@ -1,0 +1,43 @@
+"""Taking an unusable document out of the corpus. The work on it is kept."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.errors import Conflict, Forbidden
+from annotator.projects.models import Membership
+from annotator.workflow.models import Case, Event, Layer
+from annotator.workflow.operations import lock_case
+from annotator.workflow.signals import announce, gold_changed
+from annotator.workflow.stages import advance
+
+
+@transaction.atomic
+def flag_case(member: Membership, case: Case, flag: str, note: str = "") -> Case:
+    case = lock_case(case)
+    at_work = case.layers.filter(owner=member.user, status=Layer.Status.DRAFT)
+    if not (member.is_reviewer or at_work.exclude(kind=Layer.Kind.PRACTICE).exists()):
+        raise Forbidden(_("You can flag only a document that you are annotating."))
+    if not case.flag:
+        _set_flag(case, flag)
+    Event.objects.create(case=case, kind=Event.Kind.FLAGGED, actor=member.user, note=note)
+    return case
+
+
+@transaction.atomic
+def restore_case(case: Case, actor: User) -> Case:
+    """The document carries on from where it was."""
+    case = lock_case(case)
+    if not case.flag:
+        raise Conflict(_("This document is not flagged."))
+    _set_flag(case, "")
+    Event.objects.create(case=case, kind=Event.Kind.RESTORED, actor=actor)
+    return case
+
+
+def _set_flag(case: Case, flag: str) -> None:
+    case.flag = flag
+    case.save(update_fields=["flag"])
+    advance(case)
+    if case.gold_id:
+        announce(gold_changed, case.project_id)

@@ -1,0 +1,193 @@
+"""How imported documents and layers enter the workflow.
+
+An import stages everything under an unpublished batch, publishes it with one update, and settles.
+"""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, Subquery
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.corpus.models import Batch, Document
+from annotator.errors import Conflict
+from annotator.workflow.marks import Mark, write_marks
+from annotator.workflow.models import Case, Conference, Event, Layer, Stage
+from annotator.workflow.record import Record, load_records
+from annotator.workflow.signals import announce, documents_added, gold_changed
+from annotator.workflow.staffing import Team
+from annotator.workflow.stages import advance, set_gold
+
+_CASES_A_WRITE = 100
+
+
+@dataclass(frozen=True)
+class Entry:
+    document_id: int
+    gold: Sequence[Mark] | None = None
+    annotations: Mapping[int, Sequence[Mark]] = field(default_factory=dict)  # by user id
+
+
+def stage_cases(batch: Batch, entries: Sequence[Entry], *, confer: bool = True) -> None:
+    """Write the batch's own documents' cases, complete but hidden. One call is one transaction.
+
+    With `confer`, a pair whose members are both annotators here goes on to its conference.
+    """
+    cases = [
+        Case(document_id=entry.document_id, project=batch.project, batch=batch) for entry in entries
+    ]
+    for case, entry in zip(cases, entries, strict=True):
+        if entry.gold is not None:
+            case.stage, case.sealed = Stage.GOLD, False
+    layers = [layer for entry in entries for layer in _layers(batch, entry, Layer.Status.SUBMITTED)]
+    annotated = [case for case, entry in zip(cases, entries, strict=True) if entry.annotations]
+    conferring = _conferring(batch, confer) if annotated else ()
+    with transaction.atomic():
+        Case.objects.bulk_create(cases)
+        Layer.objects.bulk_create(layers)
+        golds = {layer.case_id: layer.pk for layer in layers if layer.kind == Layer.Kind.GOLD}
+        gold = Layer.objects.filter(case=OuterRef("pk"), kind=Layer.Kind.GOLD).values("pk")
+        Case.objects.filter(pk__in=golds).update(gold=Subquery(gold))
+        for case in annotated:
+            case.gold_id = golds.get(case.pk)
+            case.seats = batch.project.annotators_per_document
+        if annotated:
+            advance(*annotated, conferring=conferring)
+
+
+def stage_layers(batch: Batch, entries: Sequence[Entry]) -> None:
+    """Write hidden layers for documents that the project has already."""
+    Layer.objects.bulk_create(
+        layer for entry in entries for layer in _layers(batch, entry, Layer.Status.STAGED)
+    )
+
+
+def _layers(batch: Batch, entry: Entry, status: Layer.Status) -> list[Layer]:
+    wanted: list[tuple[Layer.Kind, int | None, int, Sequence[Mark]]] = [
+        (Layer.Kind.ANNOTATION, owner, seat, marks)
+        for seat, (owner, marks) in enumerate(entry.annotations.items())
+    ]
+    if entry.gold is not None:
+        wanted.append((Layer.Kind.GOLD, None, 0, entry.gold))
+    return [
+        Layer(
+            case_id=entry.document_id,
+            batch=batch,
+            kind=kind,
+            status=status,
+            owner_id=owner,
+            seat=seat,
+            guideline_version=batch.project.guideline_version,
+            submitted_at=batch.created_at,
+            spans=write_marks(marks),
+        )
+        for kind, owner, seat, marks in wanted
+    ]
+
+
+def _conferring(batch: Batch, confer: bool) -> Container[int | None]:
+    return Team(batch.project).annotators if confer else ()
+
+
+def publish(batch: Batch) -> None:
+    batch.published = True
+    batch.save(update_fields=["published"])
+    announce(documents_added, batch.project_id)
+    if batch.layers.filter(kind=Layer.Kind.GOLD).exists():
+        announce(gold_changed, batch.project_id)
+
+
+def settle(batch: Batch, *, confer: bool = True) -> int:
+    """Attach a published batch's staged layers. Safe to call again after a crash.
+
+    Returns how many were left out because their document had moved past needing them.
+    """
+    staged = batch.layers.filter(status=Layer.Status.STAGED)
+    conferring, left_out = _conferring(batch, confer), 0
+    while ids := set(staged.values_list("case", flat=True)[:_CASES_A_WRITE]):
+        with transaction.atomic():
+            cases = _lock(batch, ids)
+            records = {record.case.pk: record for record in load_records(cases)}
+            for layer in staged.filter(case__in=ids).order_by("id"):
+                if not _attach(layer, records[layer.case_id]):
+                    layer.delete()
+                    left_out += 1
+            advance(*cases, conferring=conferring)
+    return left_out
+
+
+def _lock(batch: Batch, ids: set[int]) -> list[Case]:
+    cases = list(Case.objects.filter(pk__in=ids).order_by("pk").select_for_update())
+    for case in cases:
+        case.project = batch.project
+    return cases
+
+
+def accepts(record: Record, owner_id: int | None) -> bool:
+    """Whether a document can take this person's imported annotation or, with no owner, gold."""
+    case = record.case
+    if case.calibration:
+        return False
+    if owner_id is None:
+        return not (case.gold_id or record.drafts or record.gold_draft or record.open_conferences)
+    return not any(layer.owner_id == owner_id and layer.is_live for layer in record.layers)
+
+
+def _attach(layer: Layer, record: Record) -> bool:
+    case = record.case
+    if not accepts(record, layer.owner_id):
+        return False
+    layer.status, layer.touched_at = Layer.Status.SUBMITTED, timezone.now()
+    if layer.kind == Layer.Kind.ANNOTATION:
+        layer.seat = record.free_seat
+        case.seats = case.seats or case.project.annotators_per_document
+    layer.save(update_fields=["status", "seat", "touched_at"])
+    record.layers.append(layer)
+    if layer.kind == Layer.Kind.GOLD:
+        set_gold(case, layer)
+    return True
+
+
+def is_untouched(batch: Batch) -> bool:
+    """Whether no one has worked on what it brought, and no later import has built on it."""
+    ours = Q(case__batch=batch) | Q(case__in=batch.layers.values("case"))
+    return not (
+        Event.objects.filter(ours, created_at__gte=batch.created_at).exists()
+        or Conference.objects.filter(ours, version__gt=0).exists()
+        or Layer.objects.filter(ours, batch__gt=batch.pk).exists()
+    )
+
+
+def discard(batch: Batch) -> None:
+    """Remove an abandoned batch, or undo a published one. Safe to call again after a crash."""
+    if batch.published:
+        with transaction.atomic():
+            list(batch.cases.select_for_update().order_by("pk").values("pk"))
+            if not is_untouched(batch):
+                raise Conflict(_("People have worked on this import, so it cannot be undone."))
+            _detach(batch)
+            batch.published = False
+            batch.save(update_fields=["published"])
+            announce(gold_changed, batch.project_id)
+    while ids := list(batch.documents.values_list("pk", flat=True)[:_CASES_A_WRITE]):
+        Document.objects.filter(pk__in=ids).only("pk").delete()
+    batch.delete()
+
+
+def _detach(batch: Batch) -> None:
+    """Take its layers off older documents, with whatever was derived from them."""
+    attached = batch.layers.exclude(case__batch=batch)
+    cases = _lock(batch, set(attached.values_list("case", flat=True)))
+    ids = [case.pk for case in cases]
+    derived = Layer.objects.filter(case__in=ids, batch=None, touched_at__gte=batch.created_at)
+    doomed = [*attached.values_list("pk", flat=True)]
+    doomed += derived.filter(status=Layer.Status.SUBMITTED).values_list("pk", flat=True)
+    Case.objects.filter(pk__in=ids, gold__in=doomed).update(gold=None)
+    Layer.objects.filter(pk__in=doomed).delete()
+    # With no submitted layer left there is nothing that anyone could have seen.
+    submitted = Layer.objects.filter(case=OuterRef("pk"), status=Layer.Status.SUBMITTED)
+    Case.objects.filter(~Exists(submitted), pk__in=ids).update(sealed=True)
+    if cases:
+        advance(*_lock(batch, set(ids)), conferring=())

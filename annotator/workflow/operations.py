@@ -1,0 +1,43 @@
+"""Writes that are safe to send twice."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.workflow.models import Case, Operation
+
+KEPT_FOR = timedelta(days=30)
+
+Answer = dict[str, Any]
+
+
+def lock_case(case: Case) -> Case:
+    """The case as it now stands, held until the transaction ends."""
+    locked = Case.objects.select_for_update().get(pk=case.pk)
+    locked.project = case.project
+    if Case.document.is_cached(case):
+        locked.document = case.document
+    return locked
+
+
+def once(user: User, op_id: str, case: Case, write: Callable[[Case], Answer]) -> Answer:
+    """Run `write` on the locked case, unless this operation has an answer already."""
+    key = f"{user.pk}:{case.pk}:{op_id}"
+    with transaction.atomic():
+        locked = lock_case(case)
+        for answer in Operation.objects.filter(key=key).values_list("answer", flat=True):
+            return answer
+        answer = write(locked)
+        Operation.objects.create(key=key, answer=answer)
+        return answer
+
+
+def forget_old_operations() -> None:
+    """A repeat that comes later than this still carries a stale version, so it is refused."""
+    old = Operation.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
+    while keys := list(old.values_list("key", flat=True)[:500]):
+        Operation.objects.filter(key__in=keys).delete()

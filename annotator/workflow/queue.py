@@ -1,0 +1,180 @@
+"""Each person's next piece of work. Documents go to whoever asks, one at a time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotator.errors import Conflict, Forbidden
+from annotator.projects.models import Membership, Workflow
+from annotator.workflow.access import cases_of, own_conferences
+from annotator.workflow.adjudication import claim
+from annotator.workflow.assignments import assign
+from annotator.workflow.calibration import practice_left, start_practice
+from annotator.workflow.editing import start_layer
+from annotator.workflow.models import Case, Conference, Difference, Layer, Stage
+from annotator.workflow.record import Record, load_records
+from annotator.workflow.staffing import Team, shortages
+from annotator.workflow.suggestions import QUEUE_ORDER
+
+_CANDIDATES = 40  # looked at for one request; more than enough to outlast a race
+_RECENT = 12  # documents over which a person's partners are balanced
+
+
+@dataclass(frozen=True)
+class Work:
+    kind: Literal["annotate", "conference", "adjudicate"]  # also the name of its page
+    document_id: int
+
+
+@dataclass(frozen=True)
+class Waiting:
+    conferences: QuerySet[Conference]  # where it is the member's turn
+    with_partner: QuerySet[Conference]  # where it is the partner's
+    drafts: QuerySet[Layer]  # annotation and practice
+    claimed: QuerySet[Layer]  # their own gold drafts
+    adjudications: QuerySet[Case]  # unclaimed, and open to them
+
+
+def waiting_for(member: Membership) -> Waiting:
+    project, user = member.project, member.user
+    pending = Difference.objects.filter(
+        conference=OuterRef("pk"), state__in=(Difference.State.OPEN, Difference.State.PROPOSED)
+    )
+    my_turn = Q(Exists(pending.exclude(last_actor=user))) | ~Q(Exists(pending))
+    conferences = (
+        own_conferences(user)
+        .filter(status=Conference.Status.OPEN, case__project=project, case__flag="")
+        .order_by("-case__priority", "id")
+    )
+    if not member.is_annotator:
+        conferences = conferences.none()
+    drafts = Layer.objects.filter(
+        owner=user, status=Layer.Status.DRAFT, case__project=project, case__flag=""
+    ).order_by(F("started_at").asc(nulls_last=True), "-case__priority", "id")
+    return Waiting(
+        conferences=conferences.filter(my_turn),
+        with_partner=conferences.exclude(my_turn),
+        drafts=drafts.exclude(kind=Layer.Kind.GOLD),
+        claimed=drafts.filter(kind=Layer.Kind.GOLD, case__stage=Stage.ADJUDICATION),
+        adjudications=_adjudications(member),
+    )
+
+
+def _adjudications(member: Membership) -> QuerySet[Case]:
+    layers = Layer.objects.filter(case=OuterRef("pk"))
+    claimed = layers.filter(kind=Layer.Kind.GOLD, status=Layer.Status.DRAFT)
+    mine = layers.filter(
+        owner=member.user, kind=Layer.Kind.ANNOTATION, status=Layer.Status.SUBMITTED
+    )
+    cases = cases_of(member.project).filter(~Exists(claimed), stage=Stage.ADJUDICATION)
+    cases = cases.filter(calibration=False).order_by(*QUEUE_ORDER)  # the team settles those
+    if member.project.workflow != Workflow.SOLO:
+        return cases.filter(~Exists(mine)) if member.is_adjudicator else cases.none()
+    if member.is_adjudicator:
+        return cases
+    return cases.filter(Exists(mine)) if member.is_annotator else cases.none()
+
+
+@transaction.atomic
+def next_work(member: Membership, skip: int | None = None) -> Work | None:
+    """What holds others up comes first, new documents last. `skip` passes over one document."""
+    # Two tabs asking at once must not take two documents.
+    list(Membership.objects.select_for_update().filter(pk=member.pk).values("pk"))
+    waiting = waiting_for(member)
+    if found := waiting.conferences.exclude(case=skip).values_list("case", flat=True).first():
+        return Work("conference", found)
+    draft = waiting.drafts.exclude(case=skip).defer("spans").first()
+    if draft and draft.started_at:
+        return Work("annotate", draft.case_id)
+    if found := waiting.claimed.exclude(case=skip).values_list("case", flat=True).first():
+        return Work("adjudicate", found)
+    for case in waiting.adjudications.exclude(pk=skip)[:_CANDIDATES]:
+        case.project = member.project
+        try:
+            return Work("adjudicate", claim(member, case).case_id)
+        except (Conflict, Forbidden):  # someone was quicker
+            continue
+    if member.is_annotator and (draft := draft or _practice(member) or _new_seat(member)):
+        start_layer(draft)
+        return Work("annotate", draft.case_id)
+    return None
+
+
+def why_idle(member: Membership) -> list[str]:
+    """Sentences for someone who has no next piece of work."""
+    project, reasons = member.project, shortages(member.project)
+    if not (member.is_annotator or member.is_adjudicator):
+        reasons.append(_("You are neither an annotator nor an adjudicator in this project."))
+    elif not cases_of(project).exists():
+        reasons.append(_("The project has no documents yet."))
+    elif waiting_for(member).with_partner.exists():
+        reasons.append(_("Your open conferences are waiting for your partners to answer."))
+    elif member.is_annotator and Team(project).is_last_adjudicator(member.user_id, set()):
+        reasons.append(_("You are the only adjudicator, so you are kept free of annotation."))
+    elif cases_of(project).exclude(stage__in=(Stage.GOLD, Stage.FLAGGED)).exists():
+        reasons.append(_("The unfinished documents are waiting for other people."))
+    else:
+        reasons.append(_("Every document is finished."))
+    return reasons
+
+
+def _practice(member: Membership) -> Layer | None:
+    case = practice_left(member).first()
+    return start_practice(member, case) if case else None
+
+
+def _new_seat(member: Membership) -> Layer | None:
+    team = Team(member.project)
+    if team.is_last_adjudicator(member.user_id, set()):
+        return None
+    for case in _candidates(member, team):
+        try:
+            return assign(case, member.user, member.user, team)
+        except Conflict:  # someone was quicker
+            continue
+    return None
+
+
+def _candidates(member: Membership, team: Team) -> Iterator[Case]:
+    """Joining a started document comes first, unless that would keep one pair together."""
+    project, user = member.project, member.user
+    had_it = Layer.objects.filter(Q(owner=user) | Q(batch__created_by=user), case=OuterRef("pk"))
+    cases = cases_of(project).filter(~Exists(had_it)).order_by(*QUEUE_ORDER)
+    started = list(cases.filter(open_seats__gt=0)[:_CANDIDATES])
+    fresh = list(cases.filter(stage=Stage.NEW)[:_CANDIDATES])
+    for case in (*started, *fresh):
+        case.project = project
+
+    partners = _recent_partners(member) if started else Counter()
+    rarest = min((partners[other] for other in team.annotators - {user.pk}), default=0)
+    # With a long line of waiting documents the others are away, so rotation gives way.
+    backlog = len(started) >= len(team.annotators)
+
+    def rank(record: Record) -> tuple[int, int, int]:
+        partner = record.seated.get(record.free_seat ^ 1)
+        together = partners[partner.owner_id] if partner else rarest
+        return -record.case.priority, 2 if together > rarest + 1 and not backlog else 0, together
+
+    ranked = [
+        (rank(record), record.case)
+        for record in (load_records(started) if started else [])
+        if not team.is_last_adjudicator(user.pk, record.annotators)
+    ]
+    ranked += [((-case.priority, 1, 0), case) for case in fresh]
+    return (case for _rank, case in sorted(ranked, key=lambda each: each[0]))
+
+
+def _recent_partners(member: Membership) -> Counter[int | None]:
+    annotations = Layer.objects.filter(kind=Layer.Kind.ANNOTATION, round=1, case__calibration=False)
+    mine = annotations.filter(
+        owner=member.user, status=Layer.Status.SUBMITTED, case__project=member.project
+    )
+    seats = dict(mine.order_by("-id").values_list("case", "seat")[:_RECENT])
+    others = annotations.filter(case__in=seats).exclude(status=Layer.Status.WITHDRAWN)
+    rows = others.values_list("case", "seat", "owner")
+    return Counter(owner for case_id, seat, owner in rows if seat == seats[case_id] ^ 1)

@@ -1,0 +1,128 @@
+"""Who is there to do the work, and what cannot move for lack of someone."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Q
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from annotator.corpus.models import Document, Split
+from annotator.projects.models import Membership, Project, Workflow
+from annotator.workflow.access import cases_of
+from annotator.workflow.adjudication import may_adjudicate
+from annotator.workflow.models import Case, Layer, Stage
+from annotator.workflow.record import Record, load_records
+
+_MOST_LISTED = 200
+
+
+class Team:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.members: list[Membership] = list(
+            project.memberships.filter(user__is_active=True).select_related("user")
+        )
+        self.annotators = {member.user_id for member in self.members if member.is_annotator}
+        self.adjudicators = {member.user_id for member in self.members if member.is_adjudicator}
+
+    @property
+    def capacity(self) -> int:
+        """How many can annotate one document and still leave someone to adjudicate it."""
+        if self.project.workflow == Workflow.SOLO or not self.adjudicators:
+            return len(self.annotators)
+        return len(self.annotators) - (self.adjudicators <= self.annotators)
+
+    def is_last_adjudicator(self, user_id: int, seated: Set[int | None]) -> bool:
+        return self.project.workflow != Workflow.SOLO and self.adjudicators - seated == {user_id}
+
+    def seats_for(self, document: Document) -> int:
+        project = self.project
+        two_pairs = (
+            document.split == Split.TEST
+            and project.workflow == Workflow.CONFERENCE
+            and self.capacity >= 4
+            and bool(self.adjudicators)
+            and int(document.text_hash[-8:], 16) % 100 < project.two_pair_percent
+        )
+        return 4 if two_pairs else project.annotators_per_document
+
+
+def shortages(project: Project) -> list[str]:
+    """Who the team lacks for its workflow, each as a sentence."""
+    team, found = Team(project), []
+    missing = project.annotators_per_document - len(team.annotators)
+    if missing > 0:
+        message = ngettext(
+            "This workflow needs %(count)s more annotator.",
+            "This workflow needs %(count)s more annotators.",
+            missing,
+        )
+        found.append(message % {"count": missing})
+    if project.workflow != Workflow.SOLO and not team.adjudicators:
+        found.append(_("This workflow needs an adjudicator. Until then nothing becomes gold."))
+    elif not found and team.capacity < project.annotators_per_document:
+        found.append(
+            _("This workflow needs one more person, because no one adjudicates their own work.")
+        )
+    return found
+
+
+@dataclass(frozen=True)
+class Stall:
+    case: Case
+    reason: str
+
+
+def stalled(project: Project) -> list[Stall]:
+    """Documents under way that no one on today's team can take further."""
+    team = Team(project)
+    if shortages(project):
+        return []  # everything is stuck, and the shortage says why
+    live = Layer.objects.filter(
+        case=OuterRef("pk"), status__in=(Layer.Status.DRAFT, Layer.Status.SUBMITTED)
+    )
+    gone = live.exclude(owner__in=team.annotators | team.adjudicators)
+    waiting = Q(stage=Stage.ADJUDICATION)
+    judges = Count("layers__owner", filter=Q(layers__owner__in=team.adjudicators), distinct=True)
+    suspects = (
+        cases_of(project)
+        .filter(stage__in=(Stage.ANNOTATION, Stage.CONFERENCE, Stage.ADJUDICATION))
+        .alias(judges=judges)
+        .filter(
+            Q(open_seats__gt=0)
+            | Q(calibration=True)
+            | (~waiting & Q(Exists(live.exclude(owner__in=team.annotators))))
+            | (waiting & Q(Exists(gone.filter(status=Layer.Status.DRAFT))))
+            | (waiting & Q(judges__gte=len(team.adjudicators)))
+        )
+    )
+    cases = list(suspects.order_by("pk")[:_MOST_LISTED])
+    documents = Document.objects.only("title").in_bulk([case.pk for case in cases])
+    for case in cases:
+        case.project, case.document = project, documents[case.pk]
+    return [
+        Stall(record.case, reason)
+        for record in load_records(cases)
+        for reason in list(_obstacles(record, team))[:1]
+    ]
+
+
+def _obstacles(record: Record, team: Team) -> Iterator[str]:
+    case, seated = record.case, record.annotators
+    if any(draft.owner_id not in team.annotators for draft in record.drafts):
+        yield _("Its annotator can no longer work on it. Take the work back.")
+    had_it = {layer.owner_id for layer in record.layers}
+    free = [user for user in team.annotators - had_it if not team.is_last_adjudicator(user, seated)]
+    if case.open_seats and not free:
+        yield _("No one is free to annotate it. Assign it by hand, or send it on.")
+    owners = {layer.pk: layer.owner_id for layer in record.layers}
+    for conference in record.open_conferences:
+        if not {owners[conference.first_id], owners[conference.second_id]} <= team.annotators:
+            yield _("One of its pair has left. Send it on to adjudication.")
+    if case.stage == Stage.ADJUDICATION:
+        able = {member.user_id for member in team.members if may_adjudicate(member, record)}
+        if not able:
+            yield _("Every adjudicator annotated it. Make someone else an adjudicator.")
+        elif record.gold_draft and record.gold_draft.owner_id not in able:
+            yield _("Its adjudicator can no longer work on it. Take the work back.")

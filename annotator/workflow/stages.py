@@ -1,0 +1,201 @@
+"""The state machine. A case's stage follows from its layers, so it can always be worked out anew.
+
+The four workflows differ only in how many seats a case has, whether a pair confers, and whether
+a lone annotation is gold at once.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Sequence
+
+from django.utils import timezone
+
+from annotator.corpus.models import Document
+from annotator.projects.models import Workflow
+from annotator.projects.tagset import Tagset
+from annotator.workflow.marks import as_marks, as_spans, read_marks, write_marks
+from annotator.workflow.models import Case, Conference, Difference, Layer, Stage
+from annotator.workflow.record import Record, common_marks, load_records, overlay
+from annotator.workflow.signals import announce, gold_changed
+from ner_engine.evaluation.differences import find_differences
+
+Meeting = tuple[Record, Layer, Layer]
+
+
+def advance(*cases: Case, conferring: Container[int | None] | None = None) -> None:
+    """Bring locked cases of one project up to date, saving their stage and seats.
+
+    `conferring` names the users who can hold a conference, where not all can.
+    """
+    records = load_records(cases)
+    meetings = [
+        (record, first, second)
+        for record in records
+        for first, second, conference in record.pairs()
+        if conference is None
+    ]
+    if meetings:
+        _convene(meetings, conferring)
+    changed: dict[tuple[str, bool, int, int], list[int]] = defaultdict(list)
+    for record in records:
+        _move(record)
+        case = record.case
+        changed[case.stage, case.sealed, case.seats, case.open_seats].append(case.pk)
+    for (stage, sealed, seats, open_seats), ids in changed.items():
+        same = Case.objects.filter(pk__in=ids)
+        same.update(stage=stage, sealed=sealed, seats=seats, open_seats=open_seats)
+
+
+def set_gold(case: Case, layer: Layer) -> None:
+    case.gold, case.reopened, case.note = layer, False, ""
+    case.save(update_fields=["gold", "reopened", "note"])
+    announce(gold_changed, case.project_id)
+
+
+def pair_result(first: Layer, second: Layer, spans: list[list[object]]) -> Layer:
+    return Layer(
+        case_id=first.case_id,
+        kind=Layer.Kind.CONFERENCE,
+        status=Layer.Status.SUBMITTED,
+        owner_id=first.owner_id,
+        partner_id=second.owner_id,
+        seat=first.seat,
+        round=max(first.round, second.round),
+        guideline_version=max(first.guideline_version, second.guideline_version),
+        had_suggestions=first.had_suggestions or second.had_suggestions,
+        submitted_at=timezone.now(),
+        spans=spans,
+    )
+
+
+def list_differences(
+    conference: Conference, text: str, tagset: Tagset, first: Layer, second: Layer
+) -> list[Difference]:
+    marks = [read_marks(layer.spans, tagset) for layer in (first, second)]
+    found = find_differences(text, [as_spans(side, tagset) for side in marks])
+    differences = []
+    for each in found:
+        # Taken from the layers again, because the engine's spans carry no remarks.
+        wanted = [set(as_marks(side, tagset)) for side in each.sides]
+        ours, theirs = (
+            write_marks(filter(w.__contains__, m)) for w, m in zip(wanted, marks, strict=True)
+        )
+        differences.append(
+            Difference(
+                conference=conference,
+                start=each.start,
+                end=each.end,
+                kind=each.kind,
+                first=ours,
+                second=theirs,
+            )
+        )
+    return differences
+
+
+def _convene(meetings: Sequence[Meeting], conferring: Container[int | None] | None) -> None:
+    """Give each newly complete pair its conference: open, skipped, or not conferred."""
+    project = meetings[0][0].case.project
+    tagset = Tagset.of(project.pk)
+    documents = Document.objects.filter(pk__in=[record.case.pk for record, *_ in meetings])
+    texts = dict(documents.values_list("id", "text"))
+    conferences, differences, results = [], [], []
+    for record, first, second in meetings:
+        earlier = [each for each in record.conferences if each.first.pair == first.pair]
+        conference = Conference(
+            case=record.case, first=first, second=second, round=len(earlier) + 1
+        )
+        revised = first.round > 1 or second.round > 1
+        present = conferring is None or (
+            first.owner_id in conferring and second.owner_id in conferring
+        )
+        if not (
+            project.workflow == Workflow.CONFERENCE and present and (record.case.sealed or revised)
+        ):
+            conference.status = Conference.Status.NOT_CONFERRED
+        elif found := list_differences(conference, texts[record.case.pk], tagset, first, second):
+            differences += found
+        else:
+            agreed = write_marks(common_marks([read_marks(first.spans, tagset)]))
+            conference.status = Conference.Status.SKIPPED
+            conference.result = pair_result(first, second, agreed)
+            results.append(conference.result)
+        if conference.status != Conference.Status.OPEN:
+            conference.closed_at = timezone.now()
+        conferences.append(conference)
+        record.conferences.append(conference)
+    Layer.objects.bulk_create(results)
+    Conference.objects.bulk_create(conferences)
+    Difference.objects.bulk_create(differences)
+
+
+def _move(record: Record) -> None:
+    case, taken = record.case, len(record.seated)
+    if not taken:
+        case.seats = 0
+        if case.calibration:  # no one submitted it, so it returns to the corpus
+            case.calibration = False
+            case.save(update_fields=["calibration"])
+    elif case.sealed and not case.calibration:
+        case.seats = max(case.seats, taken)
+    else:
+        case.seats = taken
+    waiting = case.seats - taken
+    case.open_seats = 0 if case.flag else waiting
+
+    annotating = bool(waiting or record.drafts)
+    pairs_apart = taken > 2 and bool(record.open_conferences)
+    if case.gold_id or (taken and not annotating and not pairs_apart):
+        case.sealed = False
+
+    if case.flag:
+        stage = Stage.FLAGGED
+    elif case.gold_id and not case.reopened:
+        stage = Stage.GOLD
+    elif annotating:
+        stage = Stage.ANNOTATION
+    elif record.open_conferences:
+        stage = Stage.CONFERENCE
+    elif not taken and not case.gold_id:
+        stage = Stage.NEW
+    elif _is_final(record):
+        stage = Stage.GOLD
+        _promote(record)
+    else:
+        stage = Stage.ADJUDICATION
+        if record.gold_draft and case.stage != Stage.ADJUDICATION:
+            _rebase(record, record.gold_draft)
+    case.stage = stage
+
+
+def _is_final(record: Record) -> bool:
+    case = record.case
+    alone = case.project.workflow == Workflow.SOLO and len(record.seated) == 1
+    return alone and not (case.reopened or case.calibration or record.gold_draft)
+
+
+def _promote(record: Record) -> None:
+    (annotation,) = record.seated.values()
+    gold = Layer.objects.create(
+        case=record.case,
+        kind=Layer.Kind.GOLD,
+        status=Layer.Status.SUBMITTED,
+        owner_id=annotation.owner_id,
+        guideline_version=annotation.guideline_version,
+        submitted_at=timezone.now(),
+        spans=annotation.spans,
+    )
+    set_gold(record.case, gold)
+
+
+def _rebase(record: Record, draft: Layer) -> None:
+    """A document is back from its annotators: take their changes, and keep the adjudicator's."""
+    tagset = Tagset.of(record.case.project_id)
+    base = common_marks(record.positions(tagset).values())
+    old_base, marks = set(read_marks(draft.base, tagset)), read_marks(draft.spans, tagset)
+    removed = old_base - set(marks)
+    own = [mark for mark in marks if mark not in old_base or mark.comment or mark.unsure]
+    kept = [mark for mark in base if mark not in removed]
+    draft.spans = write_marks(overlay(kept, own, nested=record.nested))
+    draft.base = write_marks(base)
+    draft.version += 1
+    draft.save(update_fields=["spans", "base", "version"])

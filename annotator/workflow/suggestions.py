@@ -1,0 +1,110 @@
+"""What the machine offers annotators. It never offers anything on a dev or test document."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.corpus.models import Split
+from annotator.projects.models import Project
+from annotator.projects.tagset import Tagset
+from annotator.workflow.access import cases_of
+from annotator.workflow.marks import Mark, Origin
+from annotator.workflow.models import Case, Layer, Stage, Suggestions
+from ner_engine.document import Span
+from ner_engine.spans import overlap, split_clashes
+
+QUEUE_ORDER = ("-priority", "position", "document_id")
+_DOCUMENTS_A_WRITE = 200
+
+
+class Suggestion(NamedTuple):
+    start: int
+    end: int
+    class_id: int
+    confidence: float | None
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.start, self.end, self.class_id, Origin.ACCEPTED)
+
+
+def unstarted(project: Project) -> QuerySet[Case]:
+    """The cases whose suggestions may still change, next in the queue first."""
+    return (
+        cases_of(project)
+        .filter(
+            stage__in=(Stage.NEW, Stage.ANNOTATION),
+            sealed=True,
+            started_at=None,
+            calibration=False,
+            document__split=Split.TRAIN,
+        )
+        .order_by(*QUEUE_ORDER)
+    )
+
+
+def offer(project: Project, found: Mapping[int, Iterable[Span]], source: str) -> int:
+    """Replace the suggestions of the unstarted among these documents, and say how many those were.
+
+    Labels that the project lacks are dropped.
+    """
+    tagset, ids, offered = Tagset.of(project.pk), list(found), 0
+    for first in range(0, len(ids), _DOCUMENTS_A_WRITE):
+        rows = {
+            case_id: _rows(found[case_id], tagset, project.allows_nesting)
+            for case_id in ids[first : first + _DOCUMENTS_A_WRITE]
+        }
+        with transaction.atomic():
+            cases = unstarted(project).filter(pk__in=rows).select_for_update(of=("self",))
+            offers = [
+                Suggestions(case_id=case_id, source=source, spans=rows[case_id])
+                for case_id in cases.order_by("pk").values_list("pk", flat=True)
+            ]
+            Suggestions.objects.bulk_create(
+                offers,
+                update_conflicts=True,
+                unique_fields=["case"],
+                update_fields=["source", "spans"],
+            )
+        offered += len(offers)
+    return offered
+
+
+def _rows(spans: Iterable[Span], tagset: Tagset, nested: bool) -> list[list[float | None]]:
+    known = (span for span in spans if span.label in tagset.id)
+    return [
+        [span.start, span.end, tagset.id[span.label], span.confidence and round(span.confidence, 3)]
+        for span in split_clashes(known, nested=nested)[0]
+    ]
+
+
+def suggestions_for(layer: Layer, tagset: Tagset) -> list[Suggestion]:
+    """Only a first, blind annotation has suggestions."""
+    if not layer.had_suggestions or layer.round > 1:
+        return []
+    rows = Suggestions.objects.filter(case=layer.case_id).values_list("spans", flat=True)
+    return [
+        Suggestion(start, end, tagset.current[class_id], confidence)
+        for spans in rows
+        for start, end, class_id, confidence in spans
+        if class_id in tagset.current  # a class that only suggestions use can be removed
+    ]
+
+
+def undecided(layer: Layer, marks: Sequence[Mark], offered: Iterable[Suggestion]) -> list[Mark]:
+    decided = set(map(tuple, layer.decided))
+    return [
+        each.mark
+        for each in offered
+        if (each.start, each.end) not in decided and not any(overlap(each, mark) for mark in marks)
+    ]
+
+
+def with_origin(mark: Mark, offered: Iterable[Suggestion]) -> Mark:
+    """The server works the origin out, so that the figures on suggestions rest on no client."""
+    near = [each.mark for each in offered if overlap(each, mark)]
+    origin = Origin.ACCEPTED if mark in near else Origin.EDITED if near else Origin.HAND
+    return replace(mark, origin=origin)
