@@ -1,0 +1,129 @@
+"""The pages of the three passes. Each embeds what the API would answer, then talks to the API."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from annotator.errors import NotFound
+from annotator.projects.models import Membership
+from annotator.web.common import project_page, render_page
+from annotator.workflow.access import access_case, access_conference
+from annotator.workflow.models import Case, Flag, Layer, Stage
+from annotator.workflow.presenting import View, document_view
+from annotator.workflow.presenting_reviews import adjudication_view, conference_view
+
+
+# Going back in the browser must not bring back a page that holds an older draft.
+@never_cache
+@project_page()
+def annotate(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
+    case = _case_in(member, document_id)
+    document = document_view(member, case)
+    layer = document["layer"]
+    if layer is None:
+        return redirect("document", member.project.slug, document_id)
+    return _render_pass(
+        request,
+        "passes/annotate.html",
+        member,
+        case,
+        urls=_layer_urls(layer),
+        document=document,
+        can_flag=layer["kind"] != Layer.Kind.PRACTICE,
+    )
+
+
+@never_cache
+@project_page()
+def conference(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
+    case = _case_in(member, document_id)
+    view = conference_view(*access_conference(member.user, case=document_id))
+    urls = {
+        name: reverse(f"api:conference-{name}", args=[view["id"]])
+        for name in ("acts", "differences", "close")
+    }
+    return _render_pass(
+        request,
+        "passes/conference.html",
+        member,
+        case,
+        urls=urls,
+        document=document_view(member, case),
+        conference=view,
+    )
+
+
+@never_cache
+@project_page()
+def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
+    case = _case_in(member, document_id)
+    view = adjudication_view(member, case)
+    ways_back = [Stage.CONFERENCE] if view["conferences"] else []
+    if view["sources"]:
+        ways_back.append(Stage.ANNOTATION)
+    return _render_pass(
+        request,
+        "passes/adjudicate.html",
+        member,
+        case,
+        urls=_layer_urls(view["layer"])
+        | {"opinion": reverse("api:second-opinion", args=[member.project.slug, document_id])},
+        document=document_view(member, case),
+        adjudication=view,
+        can_flag=view["layer"] is not None,
+        ways_back=[] if case.calibration else ways_back,
+    )
+
+
+def _case_in(member: Membership, document_id: int) -> Case:
+    case = access_case(member.user, document_id)[1]
+    if case.project_id != member.project_id:
+        raise NotFound(_("There is no such document."))
+    return case
+
+
+def _layer_urls(layer: View | None) -> dict[str, str]:
+    names = {"layer": "api:layer", "edits": "api:layer-edits", "submit": "api:layer-submit"}
+    return {key: reverse(name, args=[layer["id"]]) for key, name in names.items()} if layer else {}
+
+
+def _render_pass(
+    request: HttpRequest,
+    template: str,
+    member: Membership,
+    case: Case,
+    urls: dict[str, str],
+    **context: Any,
+) -> HttpResponse:
+    on_document = {
+        "document": "api:document",
+        "mentions": "api:mentions",
+        "flag": "api:flag",
+        "conference": "api:conference",
+        "adjudication": "api:adjudication",
+        "rulings": "api:document-rulings",
+        "sendBack": "api:send-back",
+        "reopen": "api:reopen",
+    }
+    page = {
+        "urls": {
+            **urls,
+            **{key: reverse(name, args=[case.pk]) for key, name in on_document.items()},
+            "next": reverse("api:next", args=[member.project.slug]),
+            "project": reverse("project", args=[member.project.slug]),
+        },
+        # Names this person's unsent work in the browser. Ids alone could recur on a new site.
+        "scope": f"{member.user_id}:{case.document.text_hash[:16]}",
+    }
+    return render_page(request, template, member=member, page=page, flags=Flag.choices, **context)
+
+
+urlpatterns = [
+    path("p/<slug:slug>/annotate/<int:document_id>/", annotate, name="annotate"),
+    path("p/<slug:slug>/conference/<int:document_id>/", conference, name="conference"),
+    path("p/<slug:slug>/adjudicate/<int:document_id>/", adjudicate, name="adjudicate"),
+]

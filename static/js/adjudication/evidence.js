@@ -1,0 +1,155 @@
+// What others had to say about a place: the originals, remarks, the conference and the tagger.
+
+import { kindName } from "../desk/desk.js";
+import { byId, element, refill } from "../desk/dom.js";
+import { messageLine, optionButton, placeLine, remarkLine } from "../desk/places.js";
+import { request } from "../saving/api.js";
+import { gettext } from "../site/i18n.js";
+import { clash, extentOf, overlap, sameExtent, sameSpan, sameSpans } from "../text/spans.js";
+
+/** @import { Desk } from "../desk/desk.js" */
+/** @import { Child } from "../desk/dom.js" */
+/** @import { Message } from "../desk/places.js" */
+/** @import { Labelling } from "../editor/labelling.js" */
+/** @import { Extent } from "../text/offsets.js" */
+/** @import { Span } from "../text/spans.js" */
+/**
+ * @typedef {{name: string, kind: string, pair: number, spans: Span[]}} Source
+ * @typedef {Extent & {kind: string, state: string, messages: Message[]}} Discussed
+ * @typedef {{pair: number, status: string, names: string[], differences: Discussed[]}} Held
+ */
+
+export class Evidence {
+  /** @type {Span[]} */
+  #opinion = [];
+  #desk;
+  #labelling;
+  #originals;
+  #remarks;
+  #discussed;
+
+  /** @param {Desk} desk @param {Labelling} labelling @param {{sources: Source[], conferences: Held[]}} view */
+  constructor(desk, labelling, { sources, conferences }) {
+    this.#desk = desk;
+    this.#labelling = labelling;
+    this.#originals = sources.filter(({ kind }) => kind === "annotation");
+    this.#remarks = this.#originals.flatMap(({ name, spans }) =>
+      spans
+        .filter(({ unsure, comment }) => unsure || comment)
+        .map((span) => ({
+          ...extentOf(span),
+          name,
+          text: [span.unsure && gettext("Unsure"), span.comment].filter(Boolean).join(": "),
+        })),
+    );
+    this.#discussed = conferences.flatMap(({ differences }) => differences);
+
+    this.#list("remarks-list", this.#remarks, ({ name, text }) => `${name} · ${text}`);
+    const settled = this.#discussed.filter(({ state }) => state === "settled");
+    this.#list("settled-list", settled, ({ kind }) => kindName(kind));
+    byId("not-conferred").hidden = !conferences.some(({ status }) => status === "not-conferred");
+    if (labelling.draft.isOpen) this.#askTagger();
+  }
+
+  /** Whether anyone remarked on a place or discussed it. @param {Extent} extent */
+  hasTalkOn(extent) {
+    const talk = [...this.#remarks, ...this.#discussed.filter(({ messages }) => messages.length)];
+    return talk.some((place) => overlap(place, extent));
+  }
+
+  /** @param {boolean} withOriginals */
+  draw(withOriginals) {
+    const { cursor, classes } = this.#desk;
+    const { extent } = cursor;
+    this.#list("opinion-list", this.#dissent, ({ class_id, confidence }) =>
+      [classes.get(class_id).code, confidence && `${Math.round(confidence * 100)}%`].join(" "),
+    );
+    if (!extent) return refill(byId("evidence"));
+    const messages = this.#discussed
+      .filter((difference) => overlap(difference, extent))
+      .flatMap((difference) => difference.messages);
+    refill(
+      byId("evidence"),
+      ...(withOriginals ? this.#readings(extent) : []),
+      ...this.#dissent
+        .filter((span) => overlap(span, extent))
+        .map((span) => this.#option(span, gettext("The tagger’s second opinion"), [span])),
+      ...this.#remarks
+        .filter((remark) => overlap(remark, extent))
+        .map(({ name, text }) => remarkLine(name, text)),
+      messages.length > 0 && element("ol", { class: "thread" }, ...messages.map(messageLine)),
+    );
+  }
+
+  /** The tagger's spans that the draft does not have. */
+  get #dissent() {
+    const { spans } = this.#labelling.draft.content;
+    return this.#opinion.filter((span) => !spans.some((it) => sameSpan(it, span)));
+  }
+
+  /** How each annotator first marked a place, unless all did as the draft does.
+   * @param {Extent} extent @returns {Child[]} */
+  #readings(extent) {
+    /** @param {Span[]} spans */
+    const here = (spans) => spans.filter((span) => overlap(span, extent));
+    /** @type {{names: string[], spans: Span[]}[]} */
+    const readings = [];
+    for (const { name, spans } of this.#originals) {
+      const same = readings.find((reading) => sameSpans(reading.spans, here(spans)));
+      if (same) same.names.push(name);
+      else readings.push({ names: [name], spans: here(spans) });
+    }
+    const draft = here(this.#labelling.draft.content.spans);
+    if (readings.every(({ spans }) => sameSpans(spans, draft))) return [];
+    return readings.map(({ names, spans }) => {
+      const name = gettext("At first: %(names)s", { names: names.join(", ") });
+      return this.#option(extent, name, spans);
+    });
+  }
+
+  /** @param {Extent} place @param {string} name @param {Span[]} spans */
+  #option(place, name, spans) {
+    const { draft } = this.#labelling;
+    const { nesting, cursor } = this.#desk;
+    const add = spans.map(({ start, end, class_id }) => ({ start, end, class_id }));
+    const choose = () => {
+      const remove = draft.content.spans.filter((span) =>
+        [place, ...add].some((it) => sameExtent(it, span) || clash(it, span, nesting)),
+      );
+      this.#labelling.change({ remove, add });
+      cursor.selectLetters(extentOf(add[0] ?? place));
+    };
+    return optionButton(this.#desk, place, {
+      name,
+      spans,
+      choose: draft.isOpen ? choose : undefined,
+    });
+  }
+
+  /**
+   * @template {Extent} T
+   * @param {string} id
+   * @param {T[]} places
+   * @param {(place: T) => string} describe
+   */
+  #list(id, places, describe) {
+    byId(`${id}-count`).textContent = String(places.length);
+    if (places.length) byId(`${id}-panel`).hidden = false;
+    const lines = places.map((place, index) =>
+      placeLine(this.#desk, extentOf(place), { name: `${id}-${index}`, note: describe(place) }),
+    );
+    refill(byId(id), ...lines);
+  }
+
+  /** The second opinion waits on a worker, so the page never waits on it. */
+  async #askTagger() {
+    const answer = await request(this.#desk.urls.opinion).catch((error) => ({
+      spans: [],
+      note: error.message,
+    }));
+    this.#opinion = answer.spans;
+    byId("opinion-note").textContent = answer.note;
+    byId("opinion-list-panel").hidden = false;
+    this.#labelling.draft.dispatchEvent(new Event("change"));
+  }
+}

@@ -1,0 +1,155 @@
+// The adjudication page. A calibration document is settled here too.
+
+import { openDesk } from "../desk/desk.js";
+import { ask } from "../desk/dialogs.js";
+import { byId, embedded, fill, typedById } from "../desk/dom.js";
+import { toast } from "../desk/status.js";
+import { Card, hintMarks } from "../editor/card.js";
+import { Labelling } from "../editor/labelling.js";
+import { request } from "../saving/api.js";
+import { Shelf } from "../saving/shelf.js";
+import { gettext, ngettext } from "../site/i18n.js";
+import { overlap } from "../text/spans.js";
+import { Columns } from "./columns.js";
+import { Evidence } from "./evidence.js";
+import { Questions } from "./questions.js";
+
+/** @import { Layer } from "../editor/draft.js" */
+/** @import { Span } from "../text/spans.js" */
+/** @import { Held, Source } from "./evidence.js" */
+/** @import { Question } from "./questions.js" */
+
+/**
+ * @type {{
+ *   calibration: boolean, can_claim: boolean, layer: Layer | null, gold: Span[] | null,
+ *   sources: Source[], conferences: Held[], questions: Question[],
+ * }}
+ */
+const view = embedded("adjudication-data");
+const desk = await openDesk();
+const { cursor, urls } = desk;
+const onlyToRead = {
+  id: 0,
+  kind: "gold",
+  status: "",
+  version: 0,
+  spans: view.gold ?? [],
+  decided: [],
+};
+const labelling = new Labelling(desk, view.layer ?? onlyToRead);
+const { draft } = labelling;
+const questions = new Questions(desk, labelling, view.layer || !view.gold ? view.questions : []);
+labelling.prompts = questions.all;
+const card = new Card(desk, labelling);
+const evidence = new Evidence(desk, labelling, view);
+const columns = new Columns(desk, view.sources);
+/** @type {Shelf<string>} The note goes with the submission, so until then only the browser has it. */
+const typed = new Shelf(`${desk.scope}:typed-gold-${view.layer?.id}`);
+const note = typedById("reason", HTMLTextAreaElement);
+note.value = typed.get("note") ?? "";
+note.addEventListener("input", () => typed.put("note", note.value));
+let isSubmitting = false;
+
+function draw() {
+  const { spans } = draft.content;
+  const { pending } = labelling;
+  const dismissed = questions.all.filter(
+    (question) => !pending.includes(question) && !spans.some((span) => overlap(span, question)),
+  );
+  desk.view.show([
+    ...spans.map((span) =>
+      desk.markOf(span, "span", !span.comment && evidence.hasTalkOn(span) ? "…" : ""),
+    ),
+    ...pending,
+    ...dismissed.map((question) => ({ ...question, look: "dismissed", label: "" })),
+    ...hintMarks(desk, labelling),
+  ]);
+  const count = pending.length;
+  const message = ngettext("%(count)s question to decide", "%(count)s questions to decide", count);
+  byId("tally").textContent = count ? message : gettext("No open question");
+  drawPanel();
+}
+
+function drawPanel() {
+  card.draw();
+  questions.draw();
+  evidence.draw(!questions.current || view.sources.some(({ kind }) => kind === "conference"));
+}
+
+async function approve() {
+  if (isSubmitting) return;
+  if (!draft.isOpen) return await (view.can_claim && !view.layer ? claim() : desk.goOn());
+  if (labelling.moveOn(null)) return toast(gettext("Decide this question first."));
+  isSubmitting = true;
+  try {
+    await draft.submit({ reason: note.value });
+    typed.remove("note");
+    await desk.goOn();
+  } finally {
+    isSubmitting = false;
+  }
+}
+
+async function claim() {
+  await request(urls.adjudication, {});
+  window.location.reload();
+}
+
+function enter() {
+  if (questions.takePicked()) return;
+  // With something selected, Enter may be one press too many on the way through the questions.
+  if (!draft.isOpen || (!cursor.extent && !labelling.pending.length)) desk.attempt(approve);
+  else if (labelling.selectedPrompt)
+    toast(gettext("Pick a reading with the arrows, or take one with - or =."));
+  else if (!labelling.moveOn(cursor.extent))
+    toast(gettext("No question is left. Ctrl and Enter makes it gold."));
+}
+
+function rule() {
+  const { extent } = cursor;
+  if (!extent) return toast(gettext("Select the name that the ruling is about."));
+  const span = labelling.selectedSpan;
+  fill(byId("ruling-subject"), desk.reading(extent, span ? [span] : []));
+  ask("ruling-dialog", async ({ reason }) => {
+    await request(urls.rulings, { ...extent, class_id: span?.class_id ?? null, reason });
+    desk.classes.rulings = (await request(urls.document)).rulings;
+    toast(gettext("The ruling is saved."));
+  });
+}
+
+/** @param {string} id of a button, which only some stages have @param {() => unknown} run */
+const onClick = (id, run) => document.getElementById(id)?.addEventListener("click", run);
+
+onClick("submit", () => desk.attempt(approve));
+onClick("claim", () => desk.attempt(claim));
+onClick("rule", rule);
+onClick("send-back", () =>
+  ask("send-back-dialog", async (fields) => {
+    await draft.outbox.send();
+    await request(urls.sendBack, fields);
+    await desk.goOn();
+  }),
+);
+onClick("reopen", () =>
+  ask("reopen-dialog", async (fields) => {
+    await request(urls.reopen, fields);
+    window.location.reload();
+  }),
+);
+desk.keys.add(gettext("Adjudicating"), [
+  {
+    label: gettext("Take the picked reading; with nothing selected, make it gold"),
+    keys: { Enter: enter },
+  },
+  { label: gettext("Make it gold"), keys: { "Ctrl+Enter": () => desk.attempt(approve) } },
+  { label: gettext("Show the sources side by side"), keys: { Backquote: () => columns.toggle() } },
+  {
+    label: gettext("Save as a ruling"),
+    keys: { Backslash: () => document.getElementById("rule")?.click() },
+  },
+]);
+draft.addEventListener("change", draw);
+cursor.addEventListener("change", drawPanel);
+draw();
+if (view.sources.length && (view.calibration || !(view.layer || view.gold))) columns.toggle();
+if (draft.isOpen) labelling.moveOn(null);

@@ -1,0 +1,140 @@
+// The places where the sources disagree, and the choice among their readings.
+
+import { kindName } from "../desk/desk.js";
+import { byId, element, refill } from "../desk/dom.js";
+import { optionButton, placeLine } from "../desk/places.js";
+import { gettext } from "../site/i18n.js";
+import { clash, extentOf, overlap, sameExtent, sameSpan, sameSpans } from "../text/spans.js";
+
+/** @import { Desk } from "../desk/desk.js" */
+/** @import { Labelling } from "../editor/labelling.js" */
+/** @import { Extent } from "../text/offsets.js" */
+/** @import { Mark } from "../text/overlay.js" */
+/** @import { Span } from "../text/spans.js" */
+/** @typedef {Extent & {kind: string, options: {names: string[], spans: Span[]}[]}} Question */
+
+const DIRECT_KEYS = ["Minus", "Equal"]; // take the first and the second reading
+
+export class Questions {
+  /** The reading that Enter takes, once the arrows have picked one. @type {number | null} */
+  #picked = null;
+  #desk;
+  #labelling;
+
+  /** @param {Desk} desk @param {Labelling} labelling @param {Question[]} questions */
+  constructor(desk, labelling, questions) {
+    this.#desk = desk;
+    this.#labelling = labelling;
+    /** @type {(Question & Mark)[]} */
+    this.all = questions.map((question) => ({
+      ...question,
+      key: `question-${question.start}-${question.end}`,
+      look: "difference",
+      isRegion: true,
+      label: kindName(question.kind),
+    }));
+    desk.cursor.addEventListener("change", () => {
+      this.#picked = null;
+    });
+    /** @param {number} step */
+    const upOrDown = (step) => (this.#isChoosing ? this.#pick(step) : desk.cursor.moveLine(step));
+    desk.keys.add(gettext("Adjudicating"), [
+      {
+        label: gettext("Take the first or the second reading"),
+        keys: Object.fromEntries(DIRECT_KEYS.map((code, index) => [code, () => this.take(index)])),
+      },
+      {
+        label: gettext("Pick among a question’s readings"),
+        keys: { ArrowUp: () => upOrDown(-1), ArrowDown: () => upOrDown(1) },
+        repeats: true,
+      },
+    ]);
+  }
+
+  /** The question that the selection lies on. */
+  get current() {
+    const { extent, key } = this.#desk.cursor;
+    return (
+      this.all.find((it) => it.key === key) ?? this.all.find((it) => extent && overlap(it, extent))
+    );
+  }
+
+  get #isChoosing() {
+    return this.#labelling.draft.isOpen && this.current?.key === this.#desk.cursor.key;
+  }
+
+  /** Takes the reading that the arrows picked, and says whether there was one. */
+  takePicked() {
+    if (this.#picked === null) return false;
+    this.take(this.#picked);
+    return true;
+  }
+
+  /** @param {number} index of a reading */
+  take(index) {
+    const { current } = this;
+    const option = current?.options[index];
+    if (!option || !this.#labelling.draft.isOpen) return;
+    const { nesting, cursor } = this.#desk;
+    const inTheWay = this.#labelling.draft.content.spans.filter((span) =>
+      option.spans.some((it) => sameExtent(it, span) || clash(it, span, nesting)),
+    );
+    const add = option.spans.map(({ start, end, class_id }) => ({ start, end, class_id }));
+    this.#labelling.change({ remove: [...this.#answerTo(current), ...inTheWay], add }, current);
+    if (!this.#labelling.moveOn(current)) cursor.selectLetters(extentOf(add[0] ?? current));
+  }
+
+  /** The draft's spans that answer a question. @param {Question} question */
+  #answerTo(question) {
+    const offered = question.options.flatMap(({ spans }) => spans);
+    return this.#labelling.draft.content.spans.filter((span) =>
+      this.#desk.nesting ? offered.some((it) => sameSpan(it, span)) : overlap(span, question),
+    );
+  }
+
+  /** @param {number} step */
+  #pick(step) {
+    const count = this.current?.options.length ?? 1;
+    const first = step > 0 ? 0 : count - 1;
+    this.#picked = this.#picked === null ? first : (this.#picked + step + count) % count;
+    this.draw();
+    byId("question").querySelector(".is-current")?.scrollIntoView({ block: "nearest" });
+  }
+
+  draw() {
+    const { current } = this;
+    const { draft } = this.#labelling;
+    byId("questions-panel").hidden = !this.all.length;
+    refill(
+      byId("questions"),
+      ...this.all.map((question) => {
+        const isPending = this.#labelling.isPending(question);
+        const state = isPending ? gettext("To decide") : gettext("Decided");
+        return placeLine(this.#desk, question, {
+          name: question.key,
+          note: `${question.label} · ${state}`,
+          state: isPending ? "todo" : "settled",
+          isCurrent: question === current,
+        });
+      }),
+    );
+    if (!current) return refill(byId("question"));
+    const answer = this.#labelling.isPending(current) ? null : this.#answerTo(current);
+    refill(
+      byId("question"),
+      element("h2", { class: "difference-heading" }, current.label),
+      ...current.options.map(({ names, spans }, index) => {
+        const isTaken = Boolean(answer && sameSpans(answer, spans));
+        const isPicked = index === this.#picked;
+        return optionButton(this.#desk, current, {
+          name: names.join(", "),
+          spans,
+          chord: isPicked ? "Enter" : DIRECT_KEYS[index],
+          badge: isTaken && gettext("Taken"),
+          isCurrent: this.#picked === null ? isTaken : isPicked,
+          choose: draft.isOpen ? () => this.take(index) : undefined,
+        });
+      }),
+    );
+  }
+}

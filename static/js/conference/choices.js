@@ -1,0 +1,145 @@
+// What a person can decide about the selection in a conference.
+
+import { kindName } from "../desk/desk.js";
+import { toast } from "../desk/status.js";
+import { gettext } from "../site/i18n.js";
+import { clash, extentOf, following, overlap, sameExtent, sameSpans } from "../text/spans.js";
+
+/** @import { Desk } from "../desk/desk.js" */
+/** @import { Mark } from "../text/overlay.js" */
+/** @import { Span } from "../text/spans.js" */
+/** @import { Act, Difference, Session } from "./session.js" */
+/** @typedef {"mine" | "yours" | "neither"} Side */
+
+/** @type {Side[]} */
+const SIDES = ["mine", "yours", "neither"];
+
+/** @type {(difference: Difference, side: Side) => Span[]} */
+const spansOf = (difference, side) => (side === "neither" ? [] : difference[side]);
+
+/** @param {Difference} difference */
+export const isUnresolved = ({ state }) => state === "open" || state === "proposed";
+
+/** @param {Difference} difference */
+export const awaitsMyAnswer = ({ state, proposed_by_me }) =>
+  state === "proposed" && !proposed_by_me;
+
+export class Choices {
+  #desk;
+  #session;
+
+  /** @param {Desk} desk @param {Session} session */
+  constructor(desk, session) {
+    this.#desk = desk;
+    this.#session = session;
+  }
+
+  get #differences() {
+    return this.#session.conference.differences;
+  }
+
+  /** The difference that the selection lies on. */
+  get current() {
+    const { key, extent } = this.#desk.cursor;
+    const chosen = this.#differences.find(({ id }) => key === `difference-${id}`);
+    if (chosen || key?.startsWith("agreed")) return chosen;
+    return this.#differences.find((difference) => extent && overlap(difference, extent));
+  }
+
+  /** @param {Difference} difference */
+  isMyTurn(difference) {
+    return difference.my_turn && this.#session.isOpen && !this.#session.unsent(difference).length;
+  }
+
+  /** The other unresolved differences that are like one. @param {Difference} difference */
+  alike(difference) {
+    return this.#differences.filter(
+      (other) =>
+        other.id !== difference.id && other.like === difference.like && isUnresolved(other),
+    );
+  }
+
+  /** The place of a difference in the text. @param {Difference} difference @returns {Mark} */
+  markOf(difference) {
+    const { id, state, kind } = difference;
+    const mark = { ...extentOf(difference), key: `difference-${id}`, isRegion: true };
+    if (state === "passed") return { ...mark, look: "waiting", label: gettext("Passed on") };
+    if (state === "settled") return { ...mark, look: "dismissed" };
+    const look = this.isMyTurn(difference) ? "difference" : "waiting";
+    return { ...mark, look, label: kindName(kind) };
+  }
+
+  /** Selects the next difference that waits for me, and says whether there is one. */
+  moveOn() {
+    const { cursor } = this.#desk;
+    const mine = this.#differences.filter((difference) => this.isMyTurn(difference));
+    const next = following(mine, this.current ?? cursor.extent);
+    if (next) cursor.select(this.markOf(next));
+    return Boolean(next);
+  }
+
+  /** @param {Side} side @param {boolean} withAlike */
+  take(side, withAlike) {
+    this.#decide(withAlike, (difference) => ({ action: side, spans: spansOf(difference, side) }));
+  }
+
+  /** @param {boolean} withAlike */
+  agree(withAlike) {
+    const { current } = this;
+    if (!current?.proposal || !awaitsMyAnswer(current)) return;
+    const { proposal } = current;
+    const side = SIDES.find((it) => sameSpans(spansOf(current, it), proposal));
+    if (side) this.take(side, withAlike);
+    else this.#decide(false, () => ({ action: "agree", spans: proposal }));
+  }
+
+  /** @param {boolean} withAlike */
+  pass(withAlike) {
+    this.#decide(withAlike, () => ({ action: "pass" }));
+  }
+
+  /** Proposes that there is no entity here, also where both had marked one. @param {boolean} withAlike */
+  remove(withAlike) {
+    const { mark } = this.#desk.cursor;
+    if (this.current) this.take("neither", withAlike);
+    else if (mark && this.#session.isOpen) this.#session.raise(extentOf(mark), []);
+  }
+
+  /** Proposes the selected letters as a span. @param {number} classId */
+  label(classId) {
+    const { cursor, nesting } = this.#desk;
+    const { current } = this;
+    if (!cursor.extent || !this.#session.isOpen) return;
+    const span = { ...cursor.extent, class_id: classId };
+    if (!current) {
+      this.#session.raise(extentOf(cursor.mark ?? span), [span]);
+      return cursor.select(cursor.extent);
+    }
+    // Labelling another part of the same place adds to my proposal, which is how a span is split.
+    const mine = current.state === "proposed" && current.proposed_by_me ? current.proposal : [];
+    const earlier = this.#session.unsent(current).findLast((act) => act.spans)?.spans ?? mine ?? [];
+    const kept = earlier.filter((it) => !clash(it, span, nesting) && !sameExtent(it, span));
+    this.#session.act([this.#actOn(current, { action: "spans", spans: [...kept, span] })]);
+  }
+
+  /** @param {Difference} difference @param {string} text */
+  comment(difference, text) {
+    this.#session.act([this.#actOn(difference, { action: "comment", text })]);
+  }
+
+  /** @param {boolean} withAlike @param {(difference: Difference) => Pick<Act, "action" | "spans">} choice */
+  #decide(withAlike, choice) {
+    const { current } = this;
+    if (!this.#session.isOpen) return;
+    if (!current) return toast(gettext("Select a difference first."));
+    const all = withAlike ? [current, ...this.alike(current)] : [current];
+    this.#session.act(all.map((difference) => this.#actOn(difference, choice(difference))));
+    this.moveOn();
+  }
+
+  /** @param {Difference} difference @param {Omit<Act, "difference" | "version">} act @returns {Act} */
+  #actOn({ id, version }, { spans, ...act }) {
+    const plain = spans?.map(({ start, end, class_id }) => ({ start, end, class_id }));
+    return { difference: id, version, spans: plain, ...act };
+  }
+}

@@ -1,0 +1,206 @@
+// The conference's side panel: the selected difference, its thread, and the list of them all.
+
+import { kindName } from "../desk/desk.js";
+import { byId, element, fill, refill, typedById } from "../desk/dom.js";
+import { keyCap } from "../desk/keys.js";
+import { messageLine, optionButton, placeLine, remarkLine } from "../desk/places.js";
+import { Shelf } from "../saving/shelf.js";
+import { gettext, ngettext } from "../site/i18n.js";
+import { sameSpans } from "../text/spans.js";
+import { awaitsMyAnswer } from "./choices.js";
+
+/** @import { Desk } from "../desk/desk.js" */
+/** @import { Child } from "../desk/dom.js" */
+/** @import { Span } from "../text/spans.js" */
+/** @import { Choices } from "./choices.js" */
+/** @import { Difference, Session } from "./session.js" */
+
+export class Panel {
+  // The message box and the tick box are never redrawn, so the partner's acts cannot disturb them.
+  #message = typedById("message", HTMLTextAreaElement);
+  #alike = typedById("alike", HTMLInputElement);
+  /** @type {Difference | undefined} */
+  #shown;
+  #thread = "";
+  /** @type {Shelf<string>} Messages typed but not sent, by difference. */
+  #typed;
+  #desk;
+  #session;
+  #choices;
+
+  /** @param {Desk} desk @param {Session} session @param {Choices} choices */
+  constructor(desk, session, choices) {
+    this.#desk = desk;
+    this.#session = session;
+    this.#choices = choices;
+    this.#typed = new Shelf(`${desk.scope}:typed-${session.conference.id}`);
+    this.#message.addEventListener("input", () => {
+      this.#typed.put(String(this.#shown?.id), this.#message.value);
+    });
+    this.#message.addEventListener("keydown", (event) => {
+      if (event.key === "Escape") desk.focusText();
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      this.#send();
+    });
+    this.#alike.addEventListener("click", () => desk.focusText());
+    byId("send-message").addEventListener("click", () => this.#send());
+  }
+
+  get withAlike() {
+    return this.#alike.checked;
+  }
+
+  startMessage() {
+    this.#message.focus();
+  }
+
+  #send() {
+    const text = this.#message.value.trim();
+    if (!text || !this.#shown) return;
+    this.#message.value = "";
+    this.#typed.remove(String(this.#shown.id));
+    this.#choices.comment(this.#shown, text);
+    this.#desk.focusText();
+  }
+
+  draw() {
+    const { current } = this.#choices;
+    if (current?.id !== this.#shown?.id) {
+      this.#message.value = this.#typed.get(String(current?.id)) ?? "";
+      this.#alike.checked = false;
+      const [span] = current ? (current.proposal ?? [...current.mine, ...current.yours]) : [];
+      if (span) this.#desk.classes.explain(span.class_id);
+    }
+    this.#shown = current;
+    const { isOpen, conference } = this.#session;
+    const count = current && isOpen ? this.#choices.alike(current).length : 0;
+    const message = ngettext(
+      "Also %(count)s like difference",
+      "Also %(count)s like differences",
+      count,
+    );
+    byId("alike-count").textContent = message;
+    byId("alike-row").hidden = !count;
+    byId("composer").hidden = !current || !isOpen;
+    byId("nothing-selected").hidden = Boolean(this.#desk.cursor.extent);
+    refill(byId("selected"), ...(current ? this.#difference(current) : this.#undisputed()));
+    this.#drawThread(current);
+    refill(
+      byId("differences"),
+      ...conference.differences.map((difference) =>
+        placeLine(this.#desk, this.#choices.markOf(difference), {
+          name: `difference-${difference.id}`,
+          note: `${kindName(difference.kind)} · ${this.#stateOf(difference)}`,
+          state: this.#choices.isMyTurn(difference) ? "todo" : difference.state,
+          isCurrent: difference === current,
+        }),
+      ),
+    );
+  }
+
+  /** @param {Difference | undefined} difference */
+  #drawThread(difference) {
+    const author = this.#session.conference.me.name;
+    const unsent = (difference ? this.#session.unsent(difference) : []).flatMap(({ text }) =>
+      text ? [{ author, text, mine: true, created_at: new Date().toISOString() }] : [],
+    );
+    const messages = [...(difference?.messages ?? []), ...unsent];
+    const thread = JSON.stringify(messages);
+    if (thread !== this.#thread) fill(byId("thread"), ...messages.map(messageLine));
+    this.#thread = thread;
+  }
+
+  /** @param {Difference} difference */
+  #stateOf(difference) {
+    if (this.#session.unsent(difference).length) return gettext("Sending…");
+    if (difference.state === "settled") return gettext("Settled");
+    if (difference.state === "passed") return gettext("Passed on");
+    if (!this.#session.isOpen) return gettext("Not settled");
+    if (difference.my_turn) return gettext("Your turn");
+    const name = this.#session.conference.partner.name;
+    return gettext("Waiting for %(name)s", { name });
+  }
+
+  /** @param {Difference} difference @returns {Child[]} */
+  #difference(difference) {
+    const desk = this.#desk;
+    const choices = this.#choices;
+    const { isOpen, conference } = this.#session;
+    const { mine, yours, proposal, state, proposed_by_me } = difference;
+    const name = conference.partner.name;
+    let badge = proposed_by_me ? gettext("You propose") : gettext("%(name)s proposes", { name });
+    if (state === "settled") badge = gettext("Agreed");
+    const standing = state === "proposed" || state === "settled" ? proposal : null;
+
+    /** @type {{name: string, spans: Span[], chord?: string, act: () => void}[]} */
+    const options = [
+      {
+        name: gettext("Mine"),
+        spans: mine,
+        chord: "Minus",
+        act: () => choices.take("mine", this.withAlike),
+      },
+      { name, spans: yours, chord: "Equal", act: () => choices.take("yours", this.withAlike) },
+    ];
+    if (sameSpans(mine, yours))
+      options.splice(0, 2, { ...options[0], name: gettext("As we both had it") });
+    if (standing && !options.some(({ spans }) => sameSpans(spans, standing))) {
+      const act = () => choices.agree(this.withAlike);
+      options.push({
+        name: standing.length ? gettext("New") : gettext("Neither"),
+        spans: standing,
+        act,
+      });
+    }
+    const remarks = [
+      ...mine.map((span) => ({ ...span, author: conference.me.name })),
+      ...yours.map((span) => ({ ...span, author: name })),
+    ].filter(({ comment }) => comment);
+
+    return [
+      element(
+        "h2",
+        { class: "difference-heading" },
+        kindName(difference.kind),
+        element("span", { class: "aside-note" }, this.#stateOf(difference)),
+      ),
+      ...options.map(({ act, ...option }) => {
+        const isCurrent = Boolean(standing && sameSpans(option.spans, standing));
+        const details = { badge: isCurrent && badge, isCurrent, choose: isOpen ? act : undefined };
+        return optionButton(desk, difference, { ...option, ...details });
+      }),
+      ...remarks.map(({ author, comment }) => remarkLine(author, comment)),
+      isOpen &&
+        element(
+          "div",
+          { class: "button-row" },
+          awaitsMyAnswer(difference) &&
+            desk.action(gettext("Agree"), "Enter", () => choices.agree(this.withAlike), {
+              class: "button small primary",
+            }),
+          desk.action(gettext("Neither"), "Backspace", () =>
+            choices.take("neither", this.withAlike),
+          ),
+          desk.action(gettext("Pass on"), "Backslash", () => choices.pass(this.withAlike)),
+        ),
+    ];
+  }
+
+  /** @returns {Child[]} */
+  #undisputed() {
+    const { extent, mark } = this.#desk.cursor;
+    if (!extent) return [];
+    const advice = mark
+      ? [
+          gettext("You both marked this. To question it, press a class’s key, or"),
+          " ",
+          keyCap("Backspace"),
+        ]
+      : [gettext("Did you both miss this? Press a class’s key to propose it.")];
+    return [
+      element("p", { class: "selected-words" }, this.#desk.words(extent)),
+      this.#session.isOpen && element("p", { class: "aside-note" }, ...advice),
+    ];
+  }
+}

@@ -1,0 +1,196 @@
+// One person's side of a conference: it follows the partner's acts and sends one's own.
+
+import { Activity } from "../saving/activity.js";
+import { needsSignIn, newOperationId, request } from "../saving/api.js";
+import { Outbox } from "../saving/outbox.js";
+import { ApiError, csrfToken } from "../site/api.js";
+import { gettext } from "../site/i18n.js";
+import { sameSpans } from "../text/spans.js";
+
+/** @import { Message } from "../desk/places.js" */
+/** @import { Operation } from "../saving/outbox.js" */
+/** @import { Extent } from "../text/offsets.js" */
+/** @import { Span } from "../text/spans.js" */
+/**
+ * @typedef {Extent & {
+ *   id: number, version: number, kind: string, state: string, mine: Span[], yours: Span[],
+ *   proposal: Span[] | null, proposed_by_me: boolean, my_turn: boolean, like: string,
+ *   messages: Message[],
+ * }} Difference
+ * @typedef {{
+ *   id: number, version: number, status: string, me: {id: number, name: string},
+ *   partner: {id: number, name: string}, agreed: Span[], differences: Difference[],
+ * }} Conference
+ * @typedef {{difference: number, version: number, action: string, spans?: Span[], text?: string}} Act
+ * @typedef {{acts?: Act[], raise?: Extent & {spans: Span[]}, seconds?: number}} Body
+ * @typedef {{
+ *   overtaken: (differences: Difference[]) => void, refused: (body: Body, error: ApiError) => void,
+ * }} Reports
+ */
+
+const POLL_INTERVAL = 1000; // milliseconds
+const HIDDEN_POLL_INTERVAL = 10_000;
+
+/** Fires "change" when the conference, or what waits to be sent, has changed. */
+export class Session extends EventTarget {
+  /** @type {"offline" | "signed-out" | null} Why the partner's acts are not arriving. */
+  outage = null;
+  #activity = new Activity();
+  #closeId = newOperationId();
+  #signIn = csrfToken();
+  #timer = 0;
+  #urls;
+  #reports;
+
+  /**
+   * @param {Conference} conference
+   * @param {{urls: Record<string, string>, scope: string}} page
+   * @param {Reports} reports
+   */
+  constructor(conference, { urls, scope }, reports) {
+    super();
+    this.conference = conference;
+    this.#urls = urls;
+    this.#reports = reports;
+    /** @type {Outbox<Body>} */
+    this.outbox = new Outbox(
+      `${scope}:conference-${conference.id}`,
+      (operation) => this.#deliver(operation),
+      ({ body }, error) => reports.refused(body, error),
+    );
+    this.outbox.addEventListener("change", () => this.#announce());
+    this.outbox.recover();
+    document.addEventListener("visibilitychange", () => this.#pollIn(0));
+    this.#pollIn(POLL_INTERVAL);
+  }
+
+  get isOpen() {
+    return this.conference.status === "open";
+  }
+
+  /** My acts on a difference that the server has not answered yet. @param {Difference} difference */
+  unsent({ id }) {
+    return this.outbox.operations
+      .flatMap(({ body }) => body.acts ?? [])
+      .filter((act) => act.difference === id);
+  }
+
+  /** @param {Act[]} acts */
+  act(acts) {
+    this.outbox.add({ acts, seconds: this.#activity.take() });
+    this.#announce();
+  }
+
+  /** Opens a difference where the two had none. @param {Extent} extent @param {Span[]} spans */
+  raise(extent, spans) {
+    this.outbox.add({ raise: { ...extent, spans } });
+  }
+
+  async close() {
+    const body = { op_id: this.#closeId, version: this.conference.version };
+    try {
+      this.#receive(await request(this.#urls.close, { ...body, seconds: this.#activity.take() }));
+    } catch (error) {
+      if (error instanceof ApiError) this.#receive(error.body.conference);
+      if (this.isOpen) throw error; // else the partner closed it first
+    }
+  }
+
+  /** @param {Operation<Body>} operation @returns {Promise<void>} */
+  async #deliver(operation) {
+    const { id, body } = operation;
+    if (csrfToken() !== this.#signIn) await this.#confirmSignIn();
+    try {
+      const { acts, raise, seconds } = body;
+      const answer = raise
+        ? await request(this.#urls.differences, { op_id: id, ...raise })
+        : await request(this.#urls.acts, { op_id: id, acts, seconds });
+      this.#advanceLaterActs(operation);
+      this.#receive(answer);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      this.#receive(error.body.conference);
+      if (error.code !== "stale" || !body.acts) throw error;
+      const rebased = this.#rebase(body.acts);
+      if (JSON.stringify(rebased) === JSON.stringify(body.acts)) throw error;
+      body.acts = rebased;
+      this.outbox.keep(operation);
+      if (rebased.length) await this.#deliver(operation);
+    }
+  }
+
+  /** The partner may have signed in on this browser, and my acts must not be sent as theirs. */
+  async #confirmSignIn() {
+    const token = csrfToken();
+    this.#receive(await request(this.#urls.conference));
+    this.#signIn = token;
+  }
+
+  /** What I did next followed from my own act, and is not made stale by it.
+   * @param {Operation<Body>} sent */
+  #advanceLaterActs(sent) {
+    const versions = new Map(sent.body.acts?.map((act) => [act.difference, act.version]));
+    for (const operation of this.outbox.operations.filter((other) => other !== sent)) {
+      for (const act of operation.body.acts ?? []) {
+        if (act.version === versions.get(act.difference)) act.version += 1;
+      }
+      this.outbox.keep(operation);
+    }
+  }
+
+  /**
+   * The partner acted first. Comments still go, and so does a choice that they too have made; any
+   * other choice is withdrawn, since it was made without seeing theirs.
+   * @param {Act[]} acts
+   */
+  #rebase(acts) {
+    /** @type {Difference[]} */
+    const overtaken = [];
+    const rebased = acts.flatMap((act) => {
+      const now = this.conference.differences.find(({ id }) => id === act.difference);
+      if (!now || now.version === act.version || act.action === "comment") return [act];
+      if (!act.spans || !now.proposal || !sameSpans(act.spans, now.proposal)) overtaken.push(now);
+      else if (now.state === "proposed" && !now.proposed_by_me) {
+        return [{ ...act, action: "agree", version: now.version }];
+      }
+      return [];
+    });
+    if (overtaken.length) this.#reports.overtaken(overtaken);
+    return rebased;
+  }
+
+  /** @param {number} delay */
+  #pollIn(delay) {
+    clearTimeout(this.#timer);
+    if (this.isOpen) this.#timer = setTimeout(() => this.#poll(), delay);
+  }
+
+  async #poll() {
+    const before = this.outage;
+    try {
+      this.#receive(await request(`${this.#urls.conference}?version=${this.conference.version}`));
+      this.outage = null;
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      this.outage = needsSignIn(error) ? "signed-out" : "offline";
+    }
+    if (this.outage !== before) this.#announce();
+    this.#pollIn(document.hidden ? HIDDEN_POLL_INTERVAL : POLL_INTERVAL);
+  }
+
+  /** @param {Partial<Conference> | undefined} news */
+  #receive(news) {
+    if (news?.me && news.me.id !== this.conference.me.id) {
+      const message = gettext("Someone else is now signed in on this browser.");
+      throw new ApiError(401, { code: "sign-in-required", message });
+    }
+    if (news && news.id !== this.conference.id) return window.location.reload(); // sent back
+    if (!news?.differences || Number(news.version) <= this.conference.version) return;
+    this.conference = { ...this.conference, ...news };
+    this.#announce();
+  }
+
+  #announce() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

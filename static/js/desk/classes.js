@@ -1,0 +1,154 @@
+// The project's classes: the row of buttons above the text, and the guideline beside it.
+
+import { gettext } from "../site/i18n.js";
+import { Passage } from "../text/passage.js";
+import { excerpt } from "../text/view.js";
+import { button, byId, element, fill } from "./dom.js";
+import { keyCap } from "./keys.js";
+
+/** @import { Mark } from "../text/overlay.js" */
+/**
+ * @typedef {{
+ *   id: number, code: string, name: string, group: string, key: string,
+ *   definition: string, examples: string[], counter_examples: {text: string, why: string}[],
+ * }} EntityClass
+ * @typedef {{
+ *   id: number, name: string, context: string[], class_id: number | null, reason: string,
+ *   author: string,
+ * }} Ruling
+ */
+
+/** @param {EntityClass} entityClass */
+export const classChip = ({ id, code }) =>
+  element("span", { class: "chip", "data-class": String(id) }, element("b", {}, code));
+
+/**
+ * A phrase whose odd-numbered parts are highlighted.
+ * @param {string[]} parts
+ * @param {string} look
+ * @param {number} [classId]
+ */
+function phrase(parts, look, classId) {
+  /** @type {Mark[]} */
+  const marks = [];
+  let start = 0;
+  for (const [index, part] of parts.entries()) {
+    const end = start + [...part].length;
+    if (index % 2) marks.push({ start, end, key: String(index), look, classId });
+    start = end;
+  }
+  const node = excerpt(new Passage({ text: parts.join("") }), { start: 0, end: start }, marks);
+  node.classList.add("is-compact");
+  return node;
+}
+
+export class Classes {
+  #byId;
+  /** @type {Map<number, HTMLElement>} */
+  #buttons = new Map();
+  /** @type {number | undefined} */
+  #explained;
+  #rulings;
+
+  /**
+   * @param {EntityClass[]} classes
+   * @param {Ruling[]} rulings
+   * @param {(entityClass: EntityClass) => void} choose
+   */
+  constructor(classes, rulings, choose) {
+    this.all = classes;
+    this.#byId = new Map(classes.map((entityClass) => [entityClass.id, entityClass]));
+    this.#rulings = rulings;
+    for (const [index, entityClass] of classes.entries()) {
+      const { id, code, name, key, group } = entityClass;
+      const opensGroup = index > 0 && group !== classes[index - 1].group;
+      const node = button(
+        {
+          class: opensGroup ? "class-button opens-group" : "class-button",
+          "data-class": String(id),
+          title: code,
+        },
+        () => choose(entityClass),
+        key && keyCap(key),
+        element("bdi", {}, name),
+      );
+      for (const type of ["pointermove", "focus"]) {
+        node.addEventListener(type, () => this.explain(id));
+      }
+      this.#buttons.set(id, node);
+    }
+    fill(byId("palette"), ...this.#buttons.values());
+    if (classes.length) this.explain(classes[0].id);
+  }
+
+  /** A class that was added after this page loaded has only its id. @param {number} id */
+  get(id) {
+    const unknown = { code: "?", name: "?", group: "", key: "", definition: "" };
+    return this.#byId.get(id) ?? { ...unknown, id, examples: [], counter_examples: [] };
+  }
+
+  /** @param {Ruling[]} rulings */
+  set rulings(rulings) {
+    this.#rulings = rulings;
+    this.#drawGuideline();
+  }
+
+  get rulings() {
+    return this.#rulings;
+  }
+
+  /** Shows a class's guideline. @param {number} id */
+  explain(id) {
+    if (id === this.#explained) return;
+    this.#explained = id;
+    for (const [own, node] of this.#buttons) node.classList.toggle("is-explained", own === id);
+    this.#drawGuideline();
+  }
+
+  /** @param {Ruling} ruling */
+  describeRuling({ name, context, class_id, reason, author }) {
+    const entityClass = class_id === null ? undefined : this.get(class_id);
+    const verdict = entityClass
+      ? gettext("%(author)s ruled: %(code)s", { author, code: entityClass.code })
+      : gettext("%(author)s ruled: no entity", { author });
+    return element(
+      "div",
+      { class: "ruling" },
+      phrase([context[0], name, context[1]], entityClass ? "span" : "wrong", entityClass?.id),
+      element("p", { class: "aside-note" }, verdict),
+      element("p", { dir: "auto" }, reason),
+    );
+  }
+
+  #drawGuideline() {
+    if (this.#explained === undefined) return;
+    const entityClass = this.get(this.#explained);
+    const { id, name, definition, examples, counter_examples } = entityClass;
+    /** @type {(heading: string, items: HTMLElement[]) => HTMLElement[]} */
+    const part = (heading, items) => (items.length ? [element("h3", {}, heading), ...items] : []);
+    /** @type {(text: string, look: string) => HTMLElement} */
+    const example = (text, look) => phrase(text.split(/[[\]]/), look, id);
+    fill(
+      byId("guideline"),
+      element("h2", {}, classChip(entityClass), " ", element("bdi", {}, name)),
+      element("p", { dir: "auto" }, definition),
+      ...part(
+        gettext("Examples"),
+        examples.map((text) => example(text, "span")),
+      ),
+      ...part(
+        gettext("Not like this"),
+        counter_examples.flatMap(({ text, why }) => [
+          example(text, "wrong"),
+          element("p", { class: "aside-note", dir: "auto" }, why),
+        ]),
+      ),
+      ...part(
+        gettext("Rulings"),
+        this.#rulings
+          .filter((ruling) => ruling.class_id === id)
+          .map((ruling) => this.describeRuling(ruling)),
+      ),
+    );
+  }
+}

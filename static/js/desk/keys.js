@@ -1,0 +1,98 @@
+// Shortcuts follow the physical key, so they are the same under an Arabic and a Latin layout.
+// Letters and digits belong to the classes; commands take the other keys.
+
+import { byId, element, fill, typedById } from "./dom.js";
+
+/**
+ * One line of the key list. A chord is a KeyboardEvent.code, after "Ctrl+" and "Shift+".
+ * @typedef {{label: string, keys: Record<string, () => unknown>, repeats?: boolean}} Command
+ */
+
+/** @type {Record<string, string>} */
+const CAPS = {
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Backquote: "`",
+  Backslash: "\\",
+  Backspace: "⌫",
+  BracketLeft: "[",
+  BracketRight: "]",
+  Comma: ",",
+  Equal: "=",
+  Escape: "Esc",
+  Minus: "-",
+  Period: ".",
+  Quote: "'",
+  Semicolon: ";",
+  Slash: "/",
+};
+/** @type {Record<string, string>} */
+const SAME_AS = { NumpadEnter: "Enter", Delete: "Backspace" };
+const TEXT_FIELD = "input, textarea, select, dialog";
+const CONTROL = "a, button, summary";
+
+/** @param {string} chord */
+export function keyCap(chord) {
+  const parts = chord.split("+").map((code) => CAPS[code] ?? code.replace(/^(Key|Digit)/, ""));
+  return element("kbd", { dir: "ltr" }, parts.join(" "));
+}
+
+/** @param {KeyboardEvent} event */
+function chordOf(event) {
+  const control = event.ctrlKey || event.metaKey ? "Ctrl+" : "";
+  return control + (event.shiftKey ? "Shift+" : "") + (SAME_AS[event.code] ?? event.code);
+}
+
+export class Keys {
+  /** @type {Map<string, Command[]>} */
+  #groups = new Map();
+  /** @type {Map<string, {run: () => unknown, repeats?: boolean}>} */
+  #chords = new Map();
+
+  constructor() {
+    document.addEventListener("keydown", (event) => this.#press(event));
+    byId("show-keys").addEventListener("click", () => this.#showList());
+  }
+
+  /** A later command takes a chord over. @param {string} heading @param {Command[]} commands */
+  add(heading, commands) {
+    this.#groups.set(heading, [...(this.#groups.get(heading) ?? []), ...commands]);
+    for (const { keys, repeats } of commands) {
+      for (const [chord, run] of Object.entries(keys)) this.#chords.set(chord, { run, repeats });
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const { target } = event;
+    if (event.altKey || !(target instanceof Element) || target.closest(TEXT_FIELD)) return;
+    const chord = chordOf(event);
+    if (target.closest(CONTROL) && ["Enter", "Space"].includes(chord)) return;
+    const asksForHelp = "?؟".includes(event.key || " ") || chord === "Shift+Slash";
+    const command = asksForHelp ? { run: () => this.#showList() } : this.#chords.get(chord);
+    if (!command) return;
+    event.preventDefault();
+    // A key held down must not decide one thing after another.
+    if (event.repeat && !("repeats" in command && command.repeats)) return;
+    if (target.closest(CONTROL)) byId("text").focus({ preventScroll: true });
+    command.run();
+  }
+
+  #showList() {
+    /** @param {Command} command */
+    const line = ({ label, keys }) =>
+      element(
+        "div",
+        {},
+        element("dt", {}, label),
+        element("dd", {}, ...Object.keys(keys).map(keyCap)),
+      );
+    const sections = [...this.#groups].map(([heading, commands]) =>
+      element("section", {}, element("h3", {}, heading), element("dl", {}, ...commands.map(line))),
+    );
+    fill(byId("key-list"), ...sections);
+    typedById("keys-dialog", HTMLDialogElement).showModal();
+  }
+}

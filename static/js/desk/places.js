@@ -1,0 +1,86 @@
+// Parts of the side panel that the conference and adjudication share.
+
+import { button, element } from "./dom.js";
+import { keyCap } from "./keys.js";
+
+/** @import { Extent } from "../text/offsets.js" */
+/** @import { Span } from "../text/spans.js" */
+/** @import { Desk } from "./desk.js" */
+/** @typedef {{author: string, text: string, created_at: string, mine?: boolean}} Message */
+
+/**
+ * One way of marking a disputed place, as a button that chooses it.
+ * @param {Desk} desk
+ * @param {Extent} place
+ * @param {{
+ *   name: string, spans: Span[], chord?: string, badge?: string | false, isCurrent?: boolean,
+ *   choose?: () => void,
+ * }} option
+ */
+export function optionButton(desk, place, { name, spans, chord, badge, isCurrent, choose }) {
+  const attributes = {
+    class: isCurrent ? "option is-current" : "option",
+    name: `option-${chord ?? name}`,
+    disabled: !choose,
+  };
+  const heading = element(
+    "span",
+    { class: "option-name" },
+    element("bdi", {}, name),
+    badge && element("span", { class: "badge success" }, badge),
+    choose && chord && keyCap(chord),
+  );
+  const act = () => {
+    desk.focusText();
+    choose?.();
+  };
+  return button(attributes, act, heading, desk.reading(place, spans));
+}
+
+/**
+ * A line in a list of places, which selects its place in the text.
+ * @param {Desk} desk
+ * @param {Extent & {key?: string}} place
+ * @param {{name: string, note: string, state?: string, isCurrent?: boolean}} details
+ */
+export function placeLine(desk, place, { name, note, state, isCurrent }) {
+  const go = () => {
+    desk.focusText();
+    if (place.key) desk.cursor.select(place);
+    else desk.cursor.selectLetters(place);
+  };
+  const attributes = {
+    class: "place",
+    name,
+    "data-state": state,
+    "aria-current": isCurrent && "true",
+  };
+  const details = element("bdi", { class: "aside-note" }, note);
+  return element("li", {}, button(attributes, go, desk.words(place), details));
+}
+
+/** @param {Message} message */
+export function messageLine({ author, text, created_at, mine }) {
+  const when = new Date(created_at).toLocaleString(document.documentElement.lang, {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
+  return element(
+    "li",
+    { class: mine ? "message is-mine" : "message" },
+    element(
+      "p",
+      { class: "aside-note" },
+      element("bdi", {}, author),
+      " · ",
+      element("time", {}, when),
+    ),
+    element("p", { dir: "auto" }, text),
+  );
+}
+
+/** What an annotator wrote on a span. @param {string} author @param {string | undefined} text */
+export function remarkLine(author, text) {
+  const name = element("bdi", { class: "aside-note" }, author);
+  return element("div", { class: "message" }, name, element("p", { dir: "auto" }, text));
+}

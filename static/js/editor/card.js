@@ -1,0 +1,161 @@
+// The panel beside the text that shows the selection, with a span's remarks.
+
+import { classChip } from "../desk/classes.js";
+import { byId, element, refill, typedById } from "../desk/dom.js";
+import { keyCap } from "../desk/keys.js";
+import { showSaveState, toast } from "../desk/status.js";
+import { gettext } from "../site/i18n.js";
+import { extentOf, overlap, sameSpan } from "../text/spans.js";
+
+/** @import { Desk } from "../desk/desk.js" */
+/** @import { Child } from "../desk/dom.js" */
+/** @import { Mark } from "../text/overlay.js" */
+/** @import { Span } from "../text/spans.js" */
+/** @import { Labelling, Prompt } from "./labelling.js" */
+
+const TYPING_PAUSE = 500; // milliseconds after which a comment is saved
+
+/**
+ * @param {Desk} desk
+ * @param {Span} span as a model or the rules offer it
+ * @returns {Prompt}
+ */
+export function suggestionPrompt(desk, span) {
+  const { confidence = null, class_id } = span;
+  const percent = confidence === null ? "" : `${Math.round(confidence * 100)}%`;
+  return { ...desk.markOf(span, "suggestion", percent), class_id };
+}
+
+/** The hints of rulings that no other mark lies on. @param {Desk} desk @param {Labelling} labelling
+ * @returns {Mark[]} */
+export function hintMarks(desk, labelling) {
+  const label = gettext("Ruling");
+  return desk.document.hints
+    .filter((hint) => labelling.isPending(hint))
+    .filter((hint) => !labelling.pending.some((it) => overlap(it, hint)))
+    .map((hint) => ({ ...extentOf(hint), key: `hint-${hint.start}`, look: "hint", label }));
+}
+
+export class Card {
+  #comment = typedById("comment", HTMLTextAreaElement);
+  /** @type {Span | undefined} The span whose comment is being typed. */
+  #commented;
+  #timer = 0;
+  #desk;
+  #labelling;
+
+  /** @param {Desk} desk @param {Labelling} labelling */
+  constructor(desk, labelling) {
+    this.#desk = desk;
+    this.#labelling = labelling;
+    this.#comment.addEventListener("input", () => {
+      this.#commented ??= labelling.selectedSpan;
+      if (labelling.draft.outbox.state === "saved") showSaveState("saving");
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#saveComment(), TYPING_PAUSE);
+    });
+    this.#comment.addEventListener("blur", () => this.#saveComment());
+    window.addEventListener("pagehide", () => this.#saveComment());
+    this.#comment.addEventListener("keydown", (event) => {
+      if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
+      event.preventDefault();
+      desk.focusText();
+    });
+    desk.keys.add(gettext("Labelling"), [
+      { label: gettext("Mark a span as unsure"), keys: { Semicolon: () => this.#toggleUnsure() } },
+      { label: gettext("Comment on a span"), keys: { Slash: () => this.#startComment() } },
+    ]);
+  }
+
+  draw() {
+    const { classes, cursor, document: source } = this.#desk;
+    const { selectedSpan, selectedPrompt, draft } = this.#labelling;
+    const { extent } = cursor;
+    const classId = selectedSpan?.class_id ?? selectedPrompt?.class_id;
+    if (classId !== undefined) classes.explain(classId);
+
+    byId("remarks").hidden = !selectedSpan || !(draft.isOpen || selectedSpan.comment);
+    this.#comment.readOnly = !draft.isOpen;
+    const stored = selectedSpan?.comment ?? "";
+    if (!this.#commented && this.#comment.value.trim() !== stored) this.#comment.value = stored;
+    byId("nothing-selected").hidden = Boolean(extent);
+    if (!extent) return refill(byId("selected"));
+
+    const rulings = source.hints
+      .filter((hint) => overlap(hint, extent))
+      .flatMap((hint) => classes.rulings.find(({ id }) => id === hint.ruling_id) ?? []);
+    refill(
+      byId("selected"),
+      element(
+        "p",
+        { class: "selected-words" },
+        this.#desk.words(extent),
+        classId !== undefined && classChip(classes.get(classId)),
+      ),
+      ...(draft.isOpen ? this.#controls(selectedSpan, selectedPrompt) : []),
+      ...rulings.map((ruling) => classes.describeRuling(ruling)),
+    );
+  }
+
+  /** @param {Span | undefined} span @param {Prompt | undefined} prompt @returns {Child[]} */
+  #controls(span, prompt) {
+    const desk = this.#desk;
+    const labelling = this.#labelling;
+    /** @param {Child[]} buttons */
+    const row = (...buttons) => element("div", { class: "button-row" }, ...buttons);
+    /** @param {Child[]} children */
+    const note = (...children) => element("p", { class: "aside-note" }, ...children);
+    if (span) {
+      const pressed = { "aria-pressed": String(Boolean(span.unsure)) };
+      return [
+        row(
+          desk.action(gettext("Other mentions"), "Quote", () => labelling.labelMentions()),
+          desk.action(gettext("Unsure"), "Semicolon", () => this.#toggleUnsure(), pressed),
+          desk.action(gettext("Remove"), "Backspace", () => labelling.remove()),
+        ),
+      ];
+    }
+    if (prompt?.class_id !== undefined) {
+      const { class_id } = prompt;
+      const { name } = desk.classes.get(class_id);
+      return [
+        row(
+          desk.action(gettext("Accept"), "Enter", () => labelling.label(class_id)),
+          desk.action(gettext("Reject"), "Backspace", () => labelling.remove()),
+        ),
+        note(gettext("Suggested: %(name)s. Another class’s key changes it.", { name })),
+      ];
+    }
+    return [
+      note(gettext("Press a class’s key to label it.")),
+      note(
+        keyCap("BracketLeft"),
+        keyCap("BracketRight"),
+        " ",
+        gettext("Step the start over a clitic"),
+      ),
+    ];
+  }
+
+  #toggleUnsure() {
+    const span = this.#labelling.selectedSpan;
+    if (span) this.#labelling.change({ add: [{ ...span, unsure: !span.unsure }] });
+  }
+
+  #startComment() {
+    if (this.#labelling.selectedSpan) this.#comment.focus();
+    else toast(gettext("Select a labelled span first."));
+  }
+
+  #saveComment() {
+    const commented = this.#commented;
+    if (!commented) return;
+    clearTimeout(this.#timer);
+    this.#commented = undefined;
+    const { draft } = this.#labelling;
+    const span = draft.content.spans.find((it) => sameSpan(it, commented));
+    const comment = this.#comment.value.trim();
+    if (span && comment !== (span.comment ?? "")) draft.change({ add: [{ ...span, comment }] });
+    showSaveState(draft.outbox.state);
+  }
+}

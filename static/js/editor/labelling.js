@@ -1,0 +1,225 @@
+// Labelling a draft: the commands that annotators and adjudicators share.
+
+import { byId, typedById } from "../desk/dom.js";
+import { showSaveState, toast, warn } from "../desk/status.js";
+import { request } from "../saving/api.js";
+import { gettext, ngettext } from "../site/i18n.js";
+import { clash, extentOf, following, overlap, sameExtent, spanKey } from "../text/spans.js";
+import { Draft } from "./draft.js";
+
+/** @import { Desk } from "../desk/desk.js" */
+/** @import { Extent } from "../text/offsets.js" */
+/** @import { Mark } from "../text/overlay.js" */
+/** @import { Span } from "../text/spans.js" */
+/** @import { Layer } from "./draft.js" */
+/** @import { Edit } from "./edits.js" */
+/**
+ * A mark that waits for a decision: a suggestion, which has a class, or a question.
+ * @typedef {Mark & {class_id?: number}} Prompt
+ */
+
+export class Labelling {
+  /** @type {Prompt[]} Every prompt, decided or not, in text order. */
+  prompts = [];
+  /** The span that was last refused for lack of room: asking for it again makes room. */
+  #refusedKey = "";
+  #desk;
+
+  /** @param {Desk} desk @param {Layer} layer */
+  constructor(desk, layer) {
+    this.#desk = desk;
+    this.draft = new Draft(layer, desk, {
+      displaced: (spans) =>
+        warn(gettext("Your edit replaced a span from another tab:"), " ", this.#list(spans)),
+      refused: ({ add = [], remove = [] }, error) =>
+        warn(error.message, " ", gettext("Not saved:"), " ", this.#list([...add, ...remove])),
+    });
+    const { outbox } = this.draft;
+    outbox.addEventListener("change", () => showSaveState(outbox.state));
+    showSaveState(outbox.state);
+    this.draft.addEventListener("change", () => this.#showState());
+    this.#showState();
+
+    desk.onClass = ({ id }) => this.label(id);
+    desk.cursor.addEventListener("reshape", () => this.#reshape());
+    byId("undo").addEventListener("click", () => this.#travel(this.draft.undo()));
+    byId("redo").addEventListener("click", () => this.#travel(this.draft.redo()));
+    const redo = () => this.#travel(this.draft.redo());
+    desk.keys.add(gettext("Labelling"), [
+      {
+        label: gettext("Go to the next or previous mark"),
+        keys: {
+          Space: () => desk.cursor.jump(desk.view.marks, 1),
+          "Shift+Space": () => desk.cursor.jump(desk.view.marks, -1),
+        },
+        repeats: true,
+      },
+      { label: gettext("Remove, or reject and move on"), keys: { Backspace: () => this.remove() } },
+      { label: gettext("Label the other mentions"), keys: { Quote: () => this.labelMentions() } },
+      { label: gettext("Undo"), keys: { "Ctrl+KeyZ": () => this.#travel(this.draft.undo()) } },
+      { label: gettext("Redo"), keys: { "Ctrl+Shift+KeyZ": redo, "Ctrl+KeyY": redo } },
+    ]);
+  }
+
+  /** @param {Extent & {isRegion?: boolean}} prompt */
+  isPending(prompt) {
+    const { spans, decided } = this.draft.content;
+    if (decided.some((extent) => sameExtent(extent, prompt))) return false;
+    // Where spans nest, an undisputed one round a question is no answer to it.
+    return (prompt.isRegion && this.#desk.nesting) || !spans.some((span) => overlap(span, prompt));
+  }
+
+  get pending() {
+    return this.prompts.filter((prompt) => this.isPending(prompt));
+  }
+
+  get selectedSpan() {
+    const { key } = this.#desk.cursor;
+    return this.draft.content.spans.find((span) => key === `span-${spanKey(span)}`);
+  }
+
+  get selectedPrompt() {
+    const prompt = this.prompts.find(({ key }) => key === this.#desk.cursor.key);
+    return prompt && this.isPending(prompt) ? prompt : undefined;
+  }
+
+  /** Gives the selection a class. @param {number} classId */
+  label(classId) {
+    const { extent } = this.#desk.cursor;
+    if (!extent || !this.draft.isOpen) return;
+    const { selectedPrompt, draft } = this;
+    const old = this.selectedSpan ?? draft.content.spans.find((it) => sameExtent(it, extent));
+    if (old?.class_id === classId) return;
+    const span = { ...old, ...extent, class_id: classId };
+    const inTheWay = this.#inTheWayOf(span, old);
+    if (inTheWay.length && this.#refusedKey !== spanKey(span)) {
+      this.#refusedKey = spanKey(span);
+      toast(`${this.#whyNot(inTheWay[0])} ${gettext("Choose the class again to replace it.")}`);
+      return;
+    }
+    this.#refusedKey = "";
+    this.change({ remove: old ? [old, ...inTheWay] : inTheWay, add: [span] }, selectedPrompt);
+    if (!selectedPrompt || !this.moveOn(span)) this.selectSpan(span);
+  }
+
+  /** Removes the selected span, or rejects the selected prompt. */
+  remove() {
+    const { selectedSpan, selectedPrompt } = this;
+    if (!this.draft.isOpen) return;
+    if (selectedSpan) {
+      this.change({ remove: [selectedSpan] });
+      this.#desk.cursor.selectLetters(extentOf(selectedSpan));
+    } else if (selectedPrompt) {
+      this.change({}, selectedPrompt);
+      if (!this.moveOn(selectedPrompt)) this.#desk.cursor.selectLetters(extentOf(selectedPrompt));
+    }
+  }
+
+  /** Selects the next undecided prompt, and says whether there is one. @param {Extent | null} from */
+  moveOn(from) {
+    const next = following(this.pending, from);
+    if (next) this.#desk.cursor.select(next);
+    return Boolean(next);
+  }
+
+  /** @param {Span} span */
+  selectSpan(span) {
+    this.#desk.cursor.select(this.#desk.markOf(span));
+  }
+
+  /**
+   * Makes an edit, which also decides the prompts that it touches.
+   * @param {Edit} edit
+   * @param {Extent} [prompt] is decided even if no span touches it
+   */
+  change(edit, prompt) {
+    const spans = [...(edit.add ?? []), ...(edit.remove ?? [])];
+    const decide = this.prompts
+      .filter((it) => (prompt && sameExtent(it, prompt)) || spans.some((span) => overlap(span, it)))
+      .map(extentOf);
+    toast("");
+    this.draft.change({ ...edit, decide });
+  }
+
+  async labelMentions() {
+    const span = this.selectedSpan;
+    if (!span || !this.draft.isOpen) return toast(gettext("Select a labelled span first."));
+    await this.#desk.attempt(async () => {
+      /** @type {{mentions: Extent[]}} */
+      const { mentions } = await request(
+        `${this.#desk.urls.mentions}?start=${span.start}&end=${span.end}`,
+      );
+      /** @type {Span[]} */
+      const add = [];
+      for (const mention of mentions) {
+        const taken = [...this.draft.content.spans, ...add];
+        if (!taken.some((it) => overlap(it, mention))) {
+          add.push({ ...extentOf(mention), class_id: span.class_id });
+        }
+      }
+      if (!add.length) return toast(gettext("There is no other unlabelled mention."));
+      this.change({ add });
+      const message = ngettext(
+        "Labelled %(count)s other mention.",
+        "Labelled %(count)s other mentions.",
+        add.length,
+      );
+      toast(message);
+    });
+  }
+
+  #reshape() {
+    const old = this.selectedSpan;
+    const { extent } = this.#desk.cursor;
+    if (!old || !extent || sameExtent(old, extent)) return;
+    const span = { ...old, ...extent };
+    const [obstacle] = this.#inTheWayOf(span, old);
+    if (obstacle) toast(this.#whyNot(obstacle));
+    else this.change({ remove: [old], add: [span] });
+    this.#desk.cursor.select(this.#desk.markOf(obstacle ? old : span), { reveal: false });
+  }
+
+  /** @param {Span} span @param {Span | undefined} replaced */
+  #inTheWayOf(span, replaced) {
+    return this.draft.content.spans.filter(
+      (other) => other !== replaced && clash(other, span, this.#desk.nesting),
+    );
+  }
+
+  /** @param {Span} obstacle */
+  #whyNot(obstacle) {
+    const words = this.#desk.passage.slice(obstacle);
+    return this.#desk.nesting
+      ? gettext("That would cross “%(words)s”. A span may lie inside another, but not across it.", {
+          words,
+        })
+      : gettext("That would overlap “%(words)s”, and spans do not nest in this project.", {
+          words,
+        });
+  }
+
+  /** Shows the place that an undo or a redo changed. @param {Edit | undefined} edit */
+  #travel(edit) {
+    this.#desk.focusText();
+    if (!edit) return;
+    const { add = [], remove = [], decide = [], undecide = [] } = edit;
+    if (add.length) this.selectSpan(add[0]);
+    else this.#desk.cursor.selectLetters(extentOf([...undecide, ...remove, ...decide][0]));
+  }
+
+  /** @param {Span[]} spans */
+  #list(spans) {
+    const { passage, classes } = this.#desk;
+    return spans
+      .map((span) => `\u2068${passage.slice(span)}\u2069 (${classes.get(span.class_id).code})`)
+      .join(", ");
+  }
+
+  #showState() {
+    const { isOpen, undoable, redoable } = this.draft;
+    this.#desk.cursor.editable = isOpen;
+    byId("desk").dataset.state = isOpen ? "open" : "done";
+    typedById("undo", HTMLButtonElement).disabled = !undoable.length;
+    typedById("redo", HTMLButtonElement).disabled = !redoable.length;
+  }
+}

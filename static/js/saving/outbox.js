@@ -1,0 +1,126 @@
+// The save queue. An operation is in the browser's storage from before it is first sent until
+// the server has answered it, and is always sent under the same id, so it counts exactly once.
+
+import { ApiError } from "../site/api.js";
+import { gettext } from "../site/i18n.js";
+import { isPassing, needsSignIn, newOperationId } from "./api.js";
+import { Shelf } from "./shelf.js";
+
+/** @typedef {"saved" | "saving" | "offline" | "signed-out"} SaveState */
+/**
+ * @template Body
+ * @typedef {{id: string, order: number, body: Body}} Operation
+ */
+
+const RETRY_DELAYS = [500, 1000, 2000, 4000]; // milliseconds; the last one repeats
+
+/**
+ * Fires "change" when its state or its operations do.
+ * @template Body
+ */
+export class Outbox extends EventTarget {
+  /** @type {Operation<Body>[]} */
+  operations = [];
+  /** @type {SaveState} */
+  state = "saved";
+  /** @type {Shelf<Operation<Body>>} */
+  #shelf;
+  #deliver;
+  #refused;
+  /** @type {Promise<void> | null} */
+  #sending = null;
+  #failures = 0;
+  #timer = 0;
+  #allShelved = true;
+
+  /**
+   * @param {string} scope names the user and what they are writing to
+   * @param {(operation: Operation<Body>) => Promise<void>} deliver
+   * @param {(operation: Operation<Body>, error: ApiError) => void} refused for good
+   */
+  constructor(scope, deliver, refused) {
+    super();
+    this.#shelf = new Shelf(scope);
+    this.#deliver = deliver;
+    this.#refused = refused;
+    window.addEventListener("online", () => this.send());
+    window.addEventListener("focus", () => this.send());
+    window.addEventListener("beforeunload", (event) => {
+      const isAtRisk = !this.#allShelved || this.state !== "saving";
+      if (this.operations.length && isAtRisk) event.preventDefault();
+    });
+  }
+
+  /** Takes over what an earlier page or another tab left unsent, and sends it. */
+  recover() {
+    const known = new Set(this.operations.map((operation) => operation.id));
+    const found = this.#shelf.all().filter((operation) => !known.has(operation.id));
+    this.operations.push(...found.sort((one, other) => one.order - other.order));
+    return this.send();
+  }
+
+  /** Throws unless everything could be saved. */
+  async flush() {
+    if (await this.recover()) return;
+    const message = gettext("Some of your work is not saved yet. Try again once it is.");
+    throw new ApiError(0, { code: "unsaved", message });
+  }
+
+  /** @param {Body} body */
+  add(body) {
+    const order = Math.max(Date.now(), (this.operations.at(-1)?.order ?? 0) + 1);
+    const operation = { id: newOperationId(), order, body };
+    this.operations.push(operation);
+    this.keep(operation);
+    this.send();
+  }
+
+  /** Stores an operation, also again after a change to it. @param {Operation<Body>} operation */
+  keep(operation) {
+    if (!this.#shelf.put(operation.id, operation)) this.#allShelved = false;
+  }
+
+  /** Resolves, to whether everything is saved, once nothing more can be sent for now. */
+  async send() {
+    if (this.operations.length && !this.#sending) {
+      clearTimeout(this.#timer);
+      if (this.state === "saved") this.#enter("saving");
+      this.#sending = this.#drain();
+    }
+    await this.#sending;
+    return this.operations.length === 0;
+  }
+
+  async #drain() {
+    try {
+      while (this.operations.length) await this.#sendFirst();
+    } catch (error) {
+      const delay = RETRY_DELAYS[Math.min(this.#failures, RETRY_DELAYS.length - 1)];
+      this.#failures += 1;
+      this.#timer = setTimeout(() => this.send(), delay);
+      this.#enter(error instanceof ApiError && needsSignIn(error) ? "signed-out" : "offline");
+      if (!(error instanceof ApiError)) reportError(error);
+    }
+    this.#sending = null;
+  }
+
+  async #sendFirst() {
+    const [operation] = this.operations;
+    try {
+      await this.#deliver(operation);
+    } catch (error) {
+      if (!(error instanceof ApiError) || isPassing(error) || needsSignIn(error)) throw error;
+      this.#refused(operation, error);
+    }
+    this.operations.shift();
+    this.#shelf.remove(operation.id);
+    this.#failures = 0;
+    this.#enter(this.operations.length ? "saving" : "saved");
+  }
+
+  /** @param {SaveState} state */
+  #enter(state) {
+    this.state = state;
+    this.dispatchEvent(new Event("change"));
+  }
+}

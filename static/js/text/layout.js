@@ -1,0 +1,186 @@
+// Sets a passage on the page and answers where its letters are. Each zone is one text node that
+// is never split or touched again, so letters stay joined and nothing moves.
+
+import { element } from "../desk/dom.js";
+import { countWords, directionOf, opposite } from "./direction.js";
+import { firstIndex } from "./offsets.js";
+
+/** @import { Direction } from "./direction.js" */
+/** @import { Extent } from "./offsets.js" */
+/** @import { Grain, Passage, Zone } from "./passage.js" */
+/** @typedef {{left: number, right: number, top: number, bottom: number}} Box In the viewport. */
+/** @typedef {{x: number, y: number}} Point */
+
+const TOUCHING = 1.5; // pixels between two runs of one line that count as no gap
+
+/** @type {(box: Box) => number} */
+export const middleOf = (box) => (box.top + box.bottom) / 2;
+
+/** @type {(one: Box, other: Box) => boolean} */
+export const sameLine = (one, other) => other.top < middleOf(one) && middleOf(one) < other.bottom;
+
+/** @type {(box: Box, point: Point) => number} */
+const distance = (box, { x, y }) =>
+  Math.hypot(Math.max(box.left - x, x - box.right, 0), Math.max(box.top - y, y - box.bottom, 0));
+
+/**
+ * @template T
+ * @param {T[]} items at least one
+ * @param {(item: T) => number} cost
+ */
+function cheapest(items, cost) {
+  const costs = items.map(cost);
+  return items[costs.indexOf(Math.min(...costs))];
+}
+
+export class Layout {
+  #range = new Range();
+  #blocks;
+
+  /**
+   * @param {HTMLElement} host
+   * @param {Passage} passage
+   * @param {Zone[]} zones the parts of it to show
+   */
+  constructor(host, passage, zones) {
+    this.passage = passage;
+    this.#blocks = zones.map((zone) => {
+      const node = new Text(passage.slice(zone));
+      const direction = directionOf(node.data, passage.direction);
+      const lang = direction === "rtl" ? "ar" : "";
+      const paragraph = element("p", { class: `zone zone-${zone.kind}`, dir: direction, lang });
+      paragraph.append(node);
+      host.append(paragraph);
+      return { ...zone, node, direction };
+    });
+  }
+
+  /** @param {number} offset */
+  #blockIndex(offset) {
+    return firstIndex(this.#blocks.length, (index) => this.#blocks[index].end > offset);
+  }
+
+  /** @param {Extent} extent */
+  #rectangles(extent) {
+    const { text } = this.passage;
+    /** @type {DOMRect[]} */
+    const found = [];
+    let index = this.#blockIndex(extent.start);
+    for (; this.#blocks[index]?.start < extent.end; index += 1) {
+      const { node, start, end } = this.#blocks[index];
+      const origin = text.toUnits(start);
+      this.#range.setStart(node, text.toUnits(Math.max(extent.start, start)) - origin);
+      this.#range.setEnd(node, text.toUnits(Math.min(extent.end, end)) - origin);
+      found.push(...this.#range.getClientRects());
+    }
+    return found;
+  }
+
+  /**
+   * What an extent covers, line by line. Runs in different directions are joined where they meet.
+   * @param {Extent} extent
+   * @returns {Box[]}
+   */
+  boxes(extent) {
+    const rectangles = this.#rectangles(extent);
+    const inked = rectangles.filter((rectangle) => rectangle.width > 0.1);
+    const runs = inked.length ? inked : rectangles.slice(0, 1);
+    runs.sort((one, other) => (sameLine(one, other) ? one.left - other.left : one.top - other.top));
+    /** @type {Box[]} */
+    const boxes = [];
+    for (const { left, right, top, bottom } of runs) {
+      const box = { left, right, top, bottom };
+      const last = boxes.at(-1);
+      if (last && sameLine(last, box) && left - last.right < TOUCHING) {
+        last.right = Math.max(last.right, right);
+      } else {
+        boxes.push(box);
+      }
+    }
+    return boxes;
+  }
+
+  /**
+   * The way that an extent reads: its paragraph's, unless it is wholly in the other script.
+   * @param {Extent} extent
+   * @returns {Direction}
+   */
+  directionOf(extent) {
+    const own = this.#blocks[this.#blockIndex(extent.start)]?.direction ?? this.passage.direction;
+    const words = countWords(this.passage.slice(extent));
+    return words[own] === 0 && words[opposite(own)] > 0 ? opposite(own) : own;
+  }
+
+  /** @param {number} index of a word @returns {Box} */
+  wordBox(index) {
+    return this.boxes(this.passage.words[index])[0] ?? new DOMRect();
+  }
+
+  /** The index of the first word whose line lies below a height. @param {number} y */
+  firstWordBelow(y) {
+    return firstIndex(this.passage.words.length, (index) => middleOf(this.wordBox(index)) > y);
+  }
+
+  /** The words of the line nearest a height, with their boxes. @param {number} y */
+  #lineAt(y) {
+    const below = this.firstWordBelow(y);
+    const { words } = this.passage;
+    const nearest = cheapest(
+      [below - 1, below].filter((index) => words[index]),
+      (index) => Math.abs(middleOf(this.wordBox(index)) - y),
+    );
+    const line = [{ index: nearest, box: this.wordBox(nearest) }];
+    const step = nearest === below ? 1 : -1;
+    for (let index = nearest + step; words[index]; index += step) {
+      const box = this.wordBox(index);
+      if (!sameLine(box, line[0].box)) break;
+      line.push({ index, box });
+    }
+    return step > 0 ? line : line.reverse();
+  }
+
+  /** The index of the word nearest a point. @param {Point} point */
+  nearestWord(point) {
+    return cheapest(this.#lineAt(point.y), ({ box }) => distance(box, point)).index;
+  }
+
+  /**
+   * The index of the word under a point. A gap is halfway between the indexes on its two sides.
+   * @param {Point} point
+   */
+  positionAt(point) {
+    const line = this.#lineAt(point.y);
+    const before = line[0].index - 0.5;
+    const after = line[line.length - 1].index + 0.5;
+    const { top, bottom } = line[0].box;
+    const leading = (bottom - top) / 3;
+    if (point.y < top - leading) return before;
+    if (point.y > bottom + leading) return after;
+
+    line.sort((one, other) => one.box.left - other.box.left);
+    const onRight = line.find(({ box }) => box.right >= point.x);
+    const onLeft = line.findLast(({ box }) => box.left <= point.x);
+    if (!onLeft || !onRight) {
+      const { start } = this.passage.words[line[0].index];
+      const readsLeftwards = this.#blocks[this.#blockIndex(start)].direction === "rtl";
+      return readsLeftwards === !onRight ? before : after;
+    }
+    if (Math.abs(onLeft.index - onRight.index) <= 1) return (onLeft.index + onRight.index) / 2;
+    return cheapest([onLeft, onRight], ({ box }) => distance(box, point)).index;
+  }
+
+  /** The clitic, stem or letter nearest a point. @param {Point} point @param {Grain} grain */
+  pieceAt(point, grain) {
+    const pieces = this.passage.pieces(this.passage.words[this.nearestWord(point)], grain);
+    return cheapest(pieces, (piece) => distance(this.boxes(piece)[0], point));
+  }
+
+  /** The index of the word above or below an extent. @param {Extent} extent @param {number} step */
+  wordOnNextLine(extent, step) {
+    const box = this.boxes(extent).at(step > 0 ? -1 : 0);
+    if (!box) return undefined;
+    const index = step > 0 ? this.firstWordBelow(box.bottom) : this.firstWordBelow(box.top) - 1;
+    if (!this.passage.words[index]) return undefined;
+    return this.nearestWord({ x: (box.left + box.right) / 2, y: middleOf(this.wordBox(index)) });
+  }
+}

@@ -1,0 +1,118 @@
+// Selecting with a mouse, a pen or a finger: a click takes a word, a drag snaps to words, and a
+// handle snaps to clitics, or with Shift to letters.
+
+import { extentOf, sameExtent } from "./spans.js";
+
+/** @import { Cursor } from "./cursor.js" */
+/** @import { Point } from "./layout.js" */
+
+const DRAG_DISTANCE = 5; // pixels
+const HANDLE_REACH = 3; // a handle holds the piece that lies this many pixels inside it
+const SCROLL_RATE = 0.2; // of the pointer's distance beyond the pane, in each frame
+
+/** @param {Cursor} cursor @param {HTMLElement} scroller */
+export function followPointer(cursor, scroller) {
+  const { host, layout, passage } = cursor.view;
+  if (!passage.words.length) return;
+  /** @type {{markKey?: string, position: number, point: Point} | null} */
+  let pressed = null;
+
+  /** @param {HTMLElement} handle @returns {(point: Point, byLetter: boolean) => void} */
+  function edgeDragger(handle) {
+    const edge = handle.dataset.edge === "start" ? "start" : "end";
+    const inwards = handle.dataset.side === "left" ? HANDLE_REACH : -HANDLE_REACH;
+    return ({ x, y }, byLetter) => {
+      if (!cursor.extent) return;
+      const piece = layout.pieceAt({ x: x + inwards, y }, byLetter ? "letter" : "clitic");
+      const moved = { ...cursor.extent, [edge]: piece[edge] };
+      if (moved.start >= moved.end || sameExtent(moved, cursor.extent)) return;
+      cursor.select({ ...moved, key: cursor.key }, { reveal: false });
+    };
+  }
+
+  /** @param {number} from @returns {(point: Point) => void} */
+  const wordDragger = (from) => (point) => {
+    const extent = passage.between(from, layout.positionAt(point));
+    if (extent && cursor.extent && sameExtent(extent, cursor.extent)) return;
+    cursor.selectLetters(extent, { reveal: false });
+  };
+
+  host.addEventListener("pointerdown", (down) => {
+    if (down.button !== 0 || !(down.target instanceof HTMLElement)) return;
+    const { key: markKey, edge } = down.target.dataset;
+    const origin = { x: down.clientX, y: down.clientY };
+    const position = layout.positionAt(origin);
+    const drag = edge ? edgeDragger(down.target) : wordDragger(position);
+    const finished = new AbortController();
+    const { signal } = finished;
+    let latest = down;
+    pressed = { markKey, position, point: origin };
+
+    const follow = () => {
+      const point = { x: latest.clientX, y: latest.clientY };
+      if (Math.hypot(point.x - origin.x, point.y - origin.y) > DRAG_DISTANCE) pressed = null;
+      if (!pressed) drag(point, latest.shiftKey);
+    };
+    const scrollAtEdge = () => {
+      if (signal.aborted) return;
+      const { top, bottom } = scroller.getBoundingClientRect();
+      const beyond = Math.min(latest.clientY - top, 0) + Math.max(latest.clientY - bottom, 0);
+      scroller.scrollTop += beyond * SCROLL_RATE;
+      requestAnimationFrame(scrollAtEdge);
+    };
+    const finish = () => {
+      finished.abort();
+      if (edge && !pressed) cursor.reshape(cursor.extent);
+    };
+    /** @param {PointerEvent} move */
+    const moveTo = (move) => {
+      latest = move;
+      follow();
+    };
+    /** The pointer is still, but the text has moved under it. */
+    const scrolled = () => {
+      pressed = null;
+      follow();
+    };
+    host.setPointerCapture(down.pointerId);
+    host.addEventListener("pointermove", moveTo, { signal });
+    host.addEventListener("lostpointercapture", finish, { signal });
+    host.addEventListener("pointerup", finish, { signal });
+    scroller.addEventListener("scroll", scrolled, { signal });
+    scrollAtEdge();
+  });
+
+  host.addEventListener("click", (click) => {
+    if (!pressed || click.detail > 1) return;
+    const { markKey, position, point } = pressed;
+    const labelled = cursor.view.marks.find((mark) => mark.key === markKey);
+    const word = passage.words[position];
+    if (labelled) return cursor.select(labelled, { reveal: false });
+    if (!word) return cursor.select(markUnder(point), { reveal: false });
+    if (click.shiftKey && cursor.extent) {
+      const { start, end } = cursor.extent;
+      return cursor.reshape({ start: Math.min(start, word.start), end: Math.max(end, word.end) });
+    }
+    // Clicking again goes outwards through nested spans, and at last to the bare word.
+    const choices = cursor.choicesAt(word);
+    const current = choices.findIndex((choice) => choice.key === cursor.key);
+    cursor.select(choices[(current + 1) % choices.length] ?? extentOf(word), { reveal: false });
+  });
+
+  /** The mark whose highlight covers a gap between two words. @param {Point} point */
+  function markUnder(point) {
+    const choices = cursor.choicesAt(passage.words[layout.nearestWord(point)]);
+    const covers = choices.find((choice) =>
+      layout
+        .boxes(choice)
+        .some(
+          (box) =>
+            box.left <= point.x &&
+            point.x <= box.right &&
+            box.top <= point.y &&
+            point.y <= box.bottom,
+        ),
+    );
+    return covers ?? null;
+  }
+}
