@@ -1,5 +1,6 @@
 """Simulated annotators: the demo's labels with seeded mistakes of the kinds that people make."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
@@ -21,9 +22,9 @@ _MISTAKEN_FOR: Final = {
     "NBR": "OCN",
     "PCN": "OCN",
 }
-_DESCRIPTORS: Final = frozenset(
-    "الدكتور الدكتورة المهندس المهندسة النائب المدرب العميد الشاعر الباحثة المحامية "
-    "شركة حزب نادي منظمة فرقة محافظة نهر السفينة العبّارة قطار يوم عام رقم".split()
+_DESCRIPTOR: Final = re.compile(
+    r"(?<!\S)(?:الدكتورة?|المهندسة?|النائب|المدرب|العميد|الشاعر|الباحثة|المحامية"
+    r"|شركة|حزب|نادي|منظمة|فرقة|محافظة|نهر|السفينة|قطار|يوم|عام|رقم) \Z"
 )
 
 Slip = Callable[[str, Span], list[Span] | None]  # None where the span gives no room for it
@@ -40,9 +41,8 @@ def _mistake_class(text: str, span: Span) -> list[Span] | None:
 
 def _take_in_a_word(text: str, span: Span) -> list[Span] | None:
     """The descriptor before a name, or the noun after a count."""
-    before = text[: span.start].removesuffix(" ").rpartition(" ")[2]
-    if before in _DESCRIPTORS:
-        return [replace(span, start=text.rindex(before, 0, span.start))]
+    if descriptor := _DESCRIPTOR.search(text, 0, span.start):
+        return [replace(span, start=descriptor.start())]
     if span.label in ("PCN", "OCN") and text[span.end - 1].isdigit() and text[span.end] == " ":
         return [replace(span, end=word_at(text, span.end + 1)[1])]
     return None
