@@ -48,7 +48,7 @@ export class Evidence {
     const settled = this.#discussed.filter(({ state }) => state === "settled");
     this.#list("settled-list", settled, ({ kind }) => kindName(kind));
     byId("not-conferred").hidden = !conferences.some(({ status }) => status === "not-conferred");
-    if (labelling.draft.isOpen) this.#askTagger();
+    if (desk.urls.opinion && labelling.draft.isOpen) this.#askTagger();
   }
 
   /** Whether anyone remarked on a place or discussed it. @param {Extent} extent */

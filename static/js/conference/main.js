@@ -4,6 +4,7 @@ import { openDesk } from "../desk/desk.js";
 import { byId, embedded } from "../desk/dom.js";
 import { showSaveState, toast, warn } from "../desk/status.js";
 import { gettext, ngettext } from "../site/i18n.js";
+import { clash, sameSpan } from "../text/spans.js";
 import { awaitsMyAnswer, Choices, isUnresolved } from "./choices.js";
 import { Panel } from "./panel.js";
 import { Session } from "./session.js";
