@@ -12,9 +12,11 @@ from ner_engine.document import Document
 from ner_engine.formats.inputs import Paths
 from ner_engine.formats.offsets import UNITS
 from ner_engine.formats.registry import READABLE, WRITABLE
+from ner_engine.tagging_scheme import SCHEMES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_SEPARATORS: Final = {"tab": "\t", "space": " "}
 _BY_SUFFIX: Final = {
     ".conll": "conll",
     ".iob": "conll",
@@ -84,6 +86,41 @@ def output_options(command: Command) -> Command:
     )
 
 
+def token_options(command: Command) -> Command:
+    """Adds the keywords of `formats.write` that concern token formats."""
+    return _with_options(
+        command,
+        click.option(
+            "--scheme",
+            type=click.Choice(SCHEMES, case_sensitive=False),
+            default="IOB2",
+            show_default=True,
+            help="The tag scheme of CoNLL and Hugging Face output.",
+        ),
+        click.option(
+            "--separator",
+            type=click.Choice(list(_SEPARATORS)),
+            default="tab",
+            callback=lambda _context, _option, name: _SEPARATORS[name],
+            show_default=True,
+            help="What separates the columns of CoNLL output.",
+        ),
+        click.option(
+            "--nested/--flat",
+            default=None,
+            help="Whether CoNLL output has further tags for nested spans. By default only a document "
+            "that came with its own tokens does.",
+        ),
+        click.option(
+            "--widen", is_flag=True, help="Widen a span inside a token, instead of splitting it."
+        ),
+    )
+
+
+def format_for(output: Path | None, to: str | None) -> str:
+    return to or _BY_SUFFIX.get(Path(output or "").suffix.lower(), "jsonl")
+
+
 def print_report(report: formats.Report) -> None:
     for line in report.lines():
         click.echo(line, err=True)
@@ -106,7 +143,6 @@ def write_documents(
         report = formats.write(documents, sys.stdout.buffer, to or "jsonl", bare=True, **writing)
         sys.stdout.buffer.flush()
     else:
-        to = to or _BY_SUFFIX.get(Path(output).suffix.lower(), "jsonl")
-        report = formats.write(documents, output, to, **writing)
+        report = formats.write(documents, output, format_for(output, to), **writing)
     print_report(report)
     return report

@@ -44,7 +44,7 @@ def resemblances_of(project: Project) -> QuerySet[Resemblance]:
 
 
 def leaking_train_ids(project: Project) -> set[int]:
-    """Train documents that repeat, or nearly repeat, a dev or test one. Training leaves them out."""
+    """Train documents that repeat a dev or test one, or nearly do. Training leaves them out."""
     leaking: set[Any] = set()
     for train, other in (("later", "earlier"), ("earlier", "later")):
         pairs = resemblances_of(project).filter(**{f"{train}__split": Split.TRAIN})

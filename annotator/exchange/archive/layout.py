@@ -1,0 +1,97 @@
+"""What an archive holds. A change here is a new VERSION, and older versions must still open.
+
+It is a zip of `project.json` and `documents.jsonl`. Ids are those of the site that wrote it, and
+serve only to join its own records.
+"""
+
+from dataclasses import dataclass, field
+from typing import Final
+
+from django.db.models import Model
+
+from annotator.corpus.models import Batch
+from annotator.projects.models import EntityClass, Guideline, Membership
+from annotator.projects.queries import CLASS_FIELDS
+from annotator.workflow.models import (
+    Case,
+    Conference,
+    Difference,
+    Event,
+    Layer,
+    Message,
+    Ruling,
+    Suggestions,
+)
+
+FORMAT: Final = "wifaq-archive"
+VERSION: Final = 1
+HEADER: Final = "project.json"
+DOCUMENTS: Final = "documents.jsonl"
+SETTINGS: Final = (
+    *("name", "description", "workflow", "allows_nesting", "two_pair_percent"),
+    "guideline_version",
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    model: type[Model]
+    values: str  # the plain fields, with spaces between
+    links: dict[str, str] = field(default_factory=dict)  # a foreign key, and the table it is in
+    spans: tuple[str, ...] = ()  # fields that hold rows of [start, end, class id, ...]
+    case: str = "case"  # the way to its document
+
+    @property
+    def fields(self) -> list[str]:
+        return [*self.values.split(), *self.links, *self.spans]
+
+
+MEMBERS: Final = Table(
+    Membership, "is_annotator is_adjudicator is_admin guideline_seen", {"user": "people"}
+)
+CLASSES: Final = Table(EntityClass, " ".join([*CLASS_FIELDS, "position"]))
+GUIDELINES: Final = Table(
+    Guideline, "version text_en text_ar classes summary affected created_at", {"author": "people"}
+)
+BATCHES: Final = Table(Batch, "name created_at", {"created_by": "people"})
+CASE: Final = Table(
+    Case,
+    "stage sealed seats open_seats calibration reopened note flag priority position "
+    "chosen_by_model started_at",
+    {"batch": "batches"},
+)
+# The work on a document, each table after those that it points to.
+WORK: Final = {
+    "layers": Table(
+        Layer,
+        "kind status seat round version guideline_version seconds had_suggestions reason "
+        "started_at touched_at submitted_at decided",
+        {"owner": "people", "partner": "people", "batch": "batches"},
+        ("spans", "base"),
+    ),
+    "conferences": Table(
+        Conference,
+        "round status version seconds opened_at closed_at",
+        {"first": "layers", "second": "layers", "result": "layers"},
+    ),
+    "differences": Table(
+        Difference,
+        "start end kind state version",
+        {"conference": "conferences", "proposed_by": "people", "last_actor": "people"},
+        ("first", "second", "proposal"),
+        "conference__case",
+    ),
+    "messages": Table(
+        Message,
+        "text created_at",
+        {"difference": "differences", "author": "people"},
+        case="difference__conference__case",
+    ),
+    "rulings": Table(
+        Ruling,
+        "start end name context reason created_at",
+        {"entity_class": "classes", "author": "people"},
+    ),
+    "history": Table(Event, "kind note created_at", {"actor": "people", "subject": "people"}),
+    "suggestions": Table(Suggestions, "source", spans=("spans",)),
+}

@@ -1,0 +1,130 @@
+"""Writing an archive."""
+
+from collections.abc import Iterator
+from typing import IO, Any, Final
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import orjson
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Document
+from annotator.corpus.queries import as_engine_document
+from annotator.exchange.archive import layout
+from annotator.exchange.archive.layout import CASE, WORK, Table
+from annotator.exchange.notes import list_notes
+from annotator.exchange.survey import Progress
+from annotator.projects.models import Membership, Project
+from annotator.workflow.access import all_layers, cases_of, visible_layers, visible_rulings
+from annotator.workflow.models import Case, Layer, Stage
+from ner_engine.formats import Report
+from ner_engine.formats.jsonl import to_record
+
+Record = dict[str, Any]
+
+PART: Final = 50  # documents; they are locked while they are read
+
+
+def write_archive(
+    project: Project,
+    out: IO[bytes],
+    reader: Membership | None,
+    progress: Progress = lambda fraction: None,
+) -> dict[str, Any]:
+    """With a `reader` it holds no draft and no work that is still blind. With None it holds all."""
+    packer = _Packer(project, reader)
+    with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open(layout.DOCUMENTS, "w", force_zip64=True) as stream:
+            for record in packer.documents(progress):
+                stream.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+        # Last, so that it has every person and class that the documents came to use meanwhile.
+        archive.writestr(layout.HEADER, orjson.dumps(packer.header(), option=orjson.OPT_INDENT_2))
+    return {"documents": packer.count, "layers": packer.layers, "notes": list_notes(packer.report)}
+
+
+class _Packer:
+    def __init__(self, project: Project, reader: Membership | None) -> None:
+        self._project, self._reader = project, reader
+        self._people: set[int] = set()
+        self.count = self.layers = 0
+        self.report = Report()
+
+    def _records(self, table: Table, rows: QuerySet[Any], *more: str) -> list[Record]:
+        records = list(rows.order_by("pk").values("pk", *table.fields, *more))
+        people = [name for name, target in table.links.items() if target == "people"]
+        self._people.update(record[name] for record in records for name in people)
+        return records
+
+    def header(self) -> Record:
+        project = Project.objects.get(pk=self._project.pk)
+        header = {
+            "format": layout.FORMAT,
+            "version": layout.VERSION,
+            "slug": project.slug,
+            "settings": {name: getattr(project, name) for name in layout.SETTINGS},
+            "documents": self.count,
+            "classes": self._records(layout.CLASSES, project.classes.all(), "merged_into"),
+            "guidelines": self._records(layout.GUIDELINES, project.guidelines.all()),
+            "members": self._records(layout.MEMBERS, project.memberships.all()),
+            "batches": self._records(layout.BATCHES, project.batches.filter(published=True)),
+            "guests": list(project.guests.values("name", "user")),
+        }
+        people = User.objects.filter(pk__in=self._people - {None}).order_by("pk")
+        return header | {"people": list(people.values("pk", "username", "display_name"))}
+
+    def documents(self, progress: Progress) -> Iterator[Record]:
+        ids = list(cases_of(self._project).order_by("pk").values_list("pk", flat=True))
+        for first in range(0, len(ids), PART):
+            progress(first / len(ids))
+            part = ids[first : first + PART]
+            with transaction.atomic():  # so that no one's write falls between two of its tables
+                list(
+                    Case.objects.filter(pk__in=part).order_by("pk").select_for_update().values("pk")
+                )
+                records = self._part(part)
+            self.count += len(records)
+            yield from records
+
+    def _part(self, ids: list[int]) -> list[Record]:
+        withheld = self._withheld(ids)
+        records = {}
+        for case in self._records(CASE, Case.objects.filter(pk__in=ids), "gold"):
+            pk = case.pop("pk")
+            records[pk] = {"case": _unstarted(case) if pk in withheld else case}
+        for row in Document.objects.filter(pk__in=ids).defer("sketch"):
+            records[row.pk]["document"] = to_record(as_engine_document(row))
+            if row.pk in withheld and withheld[row.pk]:
+                self.report.note("blind", "", records[row.pk]["document"]["id"])
+        for name, table in WORK.items():
+            wanted = ids if name == "suggestions" else [pk for pk in ids if pk not in withheld]
+            rows = table.model._default_manager.filter(**{f"{table.case}__in": wanted})
+            for record in self._records(table, self._readable(name, rows), table.case):
+                records[record.pop(table.case)].setdefault(name, []).append(record)
+                self.layers += name == "layers"
+        return list(records.values())
+
+    def _withheld(self, ids: list[int]) -> dict[int, bool]:
+        """Documents that go as if no one had begun them, and whether anyone has."""
+        if self._reader is None:
+            return {}
+        seen = visible_layers(self._reader).filter(case__in=ids).values("pk")
+        unseen = all_layers(self._project).filter(case__in=ids).exclude(pk__in=seen)
+        cases = Case.objects.filter(Q(sealed=True) | Q(pk__in=unseen.values("case")), pk__in=ids)
+        return {pk: seats > 0 for pk, seats in cases.values_list("pk", "seats")}
+
+    def _readable(self, name: str, rows: QuerySet[Any]) -> QuerySet[Any]:
+        if name == "rulings" and self._reader:
+            return rows & visible_rulings(self._reader)
+        if name == "layers" and self._reader:
+            self.report.counts["drafts"] += rows.filter(status=Layer.Status.DRAFT).count()
+            return rows.filter(status=Layer.Status.SUBMITTED)
+        return rows.exclude(status=Layer.Status.STAGED) if name == "layers" else rows
+
+
+def _unstarted(case: Record) -> Record:
+    kept = {
+        name: case[name] for name in ("batch", "flag", "priority", "position", "chosen_by_model")
+    }
+    fresh = Case(stage=Stage.FLAGGED if case["flag"] else Stage.NEW)
+    return {name: getattr(fresh, name) for name in CASE.values.split()} | kept | {"gold": None}

@@ -1,0 +1,277 @@
+"""Making a new project from an archive. It is all or nothing."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import islice
+from os import PathLike
+from pathlib import PurePosixPath
+from typing import Any, Final
+from zipfile import ZipFile
+
+import orjson
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError, transaction
+from django.db.models import Model
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.accounts.services import create_user, find_user
+from annotator.corpus.models import Batch
+from annotator.corpus.services import DocumentStore
+from annotator.errors import Conflict, Refusal
+from annotator.exchange.archive import layout
+from annotator.exchange.archive.layout import CASE, WORK, Table
+from annotator.exchange.archive.packing import PART, Record
+from annotator.exchange.models import Guest, Restoring
+from annotator.exchange.people import spare_username
+from annotator.exchange.survey import Progress
+from annotator.projects import classes, members
+from annotator.projects.models import EntityClass, Project, Role
+from annotator.projects.services import check_settings
+from annotator.workflow.models import Case, Stage
+from annotator.workflow.stages import advance
+from ner_engine.errors import InputError
+from ner_engine.formats import Report, limits
+from ner_engine.formats.jsonl import from_record
+from ner_engine.formats.reading import Reading
+from ner_engine.formats.source import DAMAGE, Source
+
+_MALFORMED: Final = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
+_UNSTORABLE: Final = (ValidationError, IntegrityError, DataError)
+
+
+def read_archive(
+    file: str | PathLike[str],
+    name: str,
+    *,
+    slug: str | None = None,
+    people: Mapping[str, str] | None = None,
+    admin: User | None = None,
+    progress: Progress = lambda fraction: None,
+    finish: Callable[[Record], object] = lambda outcome: None,
+) -> Record:
+    """`people` gives usernames of the archive an account here. The others get new accounts.
+
+    `finish` is called with the outcome, in the transaction that gives the project its name.
+    """
+    with _blaming(name), ZipFile(file) as archive:
+        header = _read_header(archive, name)
+        unpacker = _Unpacker(header, name, slug or header["slug"])
+        try:
+            unpacker.set_up(people or {})
+            with archive.open(layout.DOCUMENTS) as stream:
+                lines = enumerate(iter(lambda: stream.readline(limits.RECORD_CHARACTERS), b""), 1)
+                while part := list(islice(lines, PART)):
+                    progress(unpacker.count / max(header["documents"], 1))
+                    unpacker.store(part)
+            with transaction.atomic():
+                outcome = unpacker.publish(admin)
+                finish(outcome)
+        except BaseException:
+            abandon(unpacker.restoring)
+            raise
+    return outcome
+
+
+def abandon(restoring: Restoring) -> None:
+    """Removes a project that was never finished, and the accounts that were made for it."""
+    cases = Case.objects.filter(project=restoring.project)
+    while ids := list(cases.values_list("pk", flat=True)[:PART]):
+        restoring.project.documents.filter(pk__in=ids).delete()
+    with transaction.atomic():
+        restoring.project.delete()
+        User.objects.filter(pk__in=restoring.accounts, memberships=None).delete()
+
+
+@contextmanager
+def _blaming(file: str, line: int | None = None) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (*DAMAGE, *_MALFORMED, *_UNSTORABLE) as error:
+        cause = _("this is not a Wifaq project archive, or it is damaged (%(error)s)")
+        details = {"error": f"{type(error).__name__}: {str(error)[:200]}"}
+        raise InputError("archive", cause % details, file, line) from error
+
+
+def _read_header(archive: ZipFile, name: str) -> Record:
+    if sum(entry.file_size for entry in archive.infolist()) > limits.UNPACKED_BYTES:
+        cause = _("the archive unpacks to more than %(limit)d GB")
+        raise InputError("too-large", cause % {"limit": limits.UNPACKED_BYTES // 2**30}, name)
+    with archive.open(layout.HEADER) as stream:
+        header: Record = orjson.loads(stream.read(limits.RECORD_CHARACTERS))
+    if header["format"] != layout.FORMAT:
+        raise ValueError(header["format"])
+    if header["version"] > layout.VERSION:
+        cause = _("a newer Wifaq wrote this archive; upgrade to read it")
+        raise InputError("archive-version", cause, name)
+    return header
+
+
+class _Unpacker:
+    def __init__(self, header: Record, name: str, slug: str) -> None:
+        self._header, self._name, self._slug, self.count = header, name, slug, 0
+        self._new: dict[str, dict[int, int]] = defaultdict(dict)  # by table, each old id's new one
+        self._accounts: list[dict[str, str]] = []
+        settings = {setting: header["settings"][setting] for setting in layout.SETTINGS}
+        self.project = Project(slug=slug, **settings)
+        check_settings(self.project)
+        self._check_slug()
+        self.project.slug = f"restoring-{secrets.token_hex(8)}"
+        with transaction.atomic():
+            self.project.save()
+            self.restoring = Restoring.objects.create(project=self.project)
+
+    def _check_slug(self) -> None:
+        if Project.objects.filter(slug=self._slug).exists():
+            message = _("There is already a project called %(slug)s.") % {"slug": self._slug}
+            raise Conflict(message, "slug-taken", field="slug")
+
+    @transaction.atomic
+    def set_up(self, chosen: Mapping[str, str]) -> None:
+        header = self._header
+        self._add_people(chosen)
+        made = classes.create_classes(self.project, header["classes"])
+        class_ids = self._new["classes"]
+        class_ids.update(
+            (old["pk"], new.pk) for old, new in zip(header["classes"], made, strict=True)
+        )
+        targets = {old["pk"]: old["merged_into"] for old in header["classes"]}
+        for old, new in zip(header["classes"], made, strict=True):
+            if old["merged_into"] and targets[old["merged_into"]]:
+                raise ValueError(f"{old['code']} is merged into a merged class")
+            new.position, new.merged_into_id = old["position"], class_ids.get(old["merged_into"])
+        EntityClass.objects.bulk_update(made, ["position", "merged_into"])
+        guidelines = [_renumbered(record, class_ids) for record in header["guidelines"]]
+        self._insert_dated("guidelines", layout.GUIDELINES, guidelines)
+        if not self.project.guidelines.filter(version=self.project.guideline_version).exists():
+            raise ValueError("the current guidelines are missing")
+        self._insert_dated("batches", layout.BATCHES, header["batches"])
+        self._store = DocumentStore(Batch.objects.create(project=self.project))
+
+    def _add_people(self, chosen: Mapping[str, str]) -> None:
+        """A username in use here may be a stranger's, so it is never assumed to be the same one."""
+        if unknown := chosen.keys() - {person["username"] for person in self._header["people"]}:
+            message = _("The archive has no one called %(name)s.") % {"name": min(unknown)}
+            raise Refusal(message, field="people")
+        if len(set(chosen.values())) < len(chosen):
+            raise Refusal(_("Two people cannot share one account."), field="people")
+        for person in self._header["people"]:
+            username = person["username"]
+            if username in chosen:
+                user = find_user(chosen[username])
+            else:
+                taken = User.objects.filter(username__iexact=username).exists()
+                free = spare_username(username) if taken else username
+                user = create_user(free, display_name=person["display_name"])
+                self.restoring.accounts.append(user.pk)
+                self._accounts.append({"was": username, "username": user.username})
+            self._new["people"][person["pk"]] = user.pk
+        self.restoring.save()
+
+    def _row(self, table: Table, record: Record, length: int = 0, **fields: Any) -> Any:
+        for name in table.values.split():
+            value, field = record[name], table.model._meta.get_field(name)
+            blank = value is None or value in ("", [], {})
+            fields[name] = value if blank else field.clean(value, None)
+        for name, target in table.links.items():
+            fields[f"{name}_id"] = None if record[name] is None else self._new[target][record[name]]
+        for name in table.spans:
+            fields[name] = record[name] and self._spans(record[name], length)
+        return table.model(**fields)
+
+    def _spans(self, rows: list[list[Any]], length: int) -> list[list[Any]]:
+        for start, end, *rest in rows:
+            if not (type(start) is type(end) is int and 0 <= start < end <= length) or rest[4:]:
+                raise ValueError(f"the span {start}-{end} does not fit its text")
+        class_ids = self._new["classes"]
+        # A deleted class can live on in suggestions and in work that was taken back.
+        return [[a, b, class_ids[old], *rest] for a, b, old, *rest in rows if old in class_ids]
+
+    def _insert(self, name: str, table: Table, records: list[Record], rows: list[Model]) -> None:
+        table.model._default_manager.bulk_create(rows)
+        self._new[name].update((old["pk"], new.pk) for old, new in zip(records, rows, strict=True))
+
+    def _insert_dated(self, name: str, table: Table, records: list[Record]) -> None:
+        rows = [self._row(table, record, project=self.project) for record in records]
+        dates = [row.created_at for row in rows]
+        self._insert(name, table, records, rows)  # which stamps them with today
+        for row, date in zip(rows, dates, strict=True):
+            row.created_at = date
+        table.model._default_manager.bulk_update(rows, ["created_at"])
+
+    def store(self, lines: list[tuple[int, bytes]]) -> None:
+        file = f"{self._name}/{layout.DOCUMENTS}"
+        reading = Reading(Source(file, PurePosixPath(file), 0, BytesIO), Report())
+        records, documents = [], []
+        for number, line in lines:
+            with _blaming(file, number):
+                records.append(orjson.loads(line))
+                documents.append(from_record(reading, number, records[-1]["document"]))
+        rows = self._store.prepare(documents)
+        with _blaming(file, lines[0][0]), transaction.atomic():
+            if not Restoring.objects.filter(pk=self.restoring.pk).update(touched_at=timezone.now()):
+                raise Conflict(_("The import stood still for too long and was cleared away."))
+            cases = [self._row(CASE, record["case"], project=self.project) for record in records]
+            for row, case in zip(rows, cases, strict=True):
+                row.batch_id, case.document = case.batch_id, row
+            self._store.save(rows)
+            Case.objects.bulk_create(cases)
+            self._store_work(records, cases)
+        self.count += len(records)
+
+    def _store_work(self, records: list[Record], cases: list[Case]) -> None:
+        for name, table in WORK.items():
+            self._new[name], old, new = {}, [], []
+            for record, case in zip(records, cases, strict=True):
+                parent = {"case": case} if table.case == "case" else {}
+                for item in record.get(name, ()):
+                    old.append(item)
+                    new.append(self._row(table, item, len(case.document.text), **parent))
+            if name == "conferences":
+                people = self._new["people"]
+                for row in new:
+                    row.seconds = {str(people[int(pk)]): time for pk, time in row.seconds.items()}
+            self._insert(name, table, old, new)
+        for record, case in zip(records, cases, strict=True):
+            case.gold_id = record["case"]["gold"] and self._new["layers"][record["case"]["gold"]]
+        Case.objects.bulk_update([case for case in cases if case.gold_id], ["gold"])
+        # A revision that was left out as a draft no longer holds its document back.
+        advance(*(case for case in cases if not case.sealed and case.stage == Stage.ANNOTATION))
+
+    def publish(self, admin: User | None) -> Record:
+        header, project = self._header, self.project
+        if self.count != header["documents"]:
+            raise ValueError(f"it has {self.count} of its {header['documents']} documents")
+        self._check_slug()
+        rows = [self._row(layout.MEMBERS, each, project=project) for each in header["members"]]
+        self._insert("members", layout.MEMBERS, header["members"], rows)
+        for guest in header["guests"]:
+            if (user_id := self._new["people"][guest["user"]]) in self.restoring.accounts:
+                Guest.objects.create(project=project, name=guest["name"], user_id=user_id)
+                User.objects.filter(pk=user_id).update(is_active=False)
+        if admin:
+            members.grant_roles(project, admin, [Role.ADMIN])
+        project.batches.filter(pk__in=self._new["batches"].values()).update(published=True)
+        project.batches.filter(published=False).delete()
+        Restoring.objects.filter(project=project).delete()
+        Project.objects.filter(pk=project.pk).update(slug=self._slug)
+        return {"slug": self._slug, "documents": self.count, "accounts": self._accounts}
+
+
+def _renumbered(guideline: Record, class_ids: Mapping[int, int]) -> Record:
+    """A class that was deleted since gets a negative id, which no class here has."""
+
+    def new(old: int | None) -> int | None:
+        return old and class_ids.get(old, -abs(old))
+
+    snapshot = [
+        one | {"id": new(one["id"]), "merged_into": new(one["merged_into"])}
+        for one in guideline["classes"]
+    ]
+    return guideline | {"classes": snapshot, "affected": list(map(new, guideline["affected"]))}

@@ -1,0 +1,263 @@
+"""The second half of an import: store what the survey found, hidden, and publish it at once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from tempfile import TemporaryFile
+from typing import Any, Final
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.corpus.models import Batch, Resemblance
+from annotator.corpus.queries import documents_of
+from annotator.corpus.services import DocumentStore
+from annotator.errors import Conflict, Refusal
+from annotator.exchange.models import Import
+from annotator.exchange.notes import list_notes
+from annotator.exchange.options import AUTO, SUGGESTIONS, Options
+from annotator.exchange.people import add_guest, match_people
+from annotator.exchange.survey import Entry, Progress, Row, Survey
+from annotator.projects.classes import add_classes
+from annotator.projects.locking import changing
+from annotator.projects.models import Project
+from annotator.projects.tagset import Tagset
+from annotator.workflow import intake
+from annotator.workflow.marks import Mark, Origin, read_marks
+from annotator.workflow.models import Case
+from annotator.workflow.record import Record, load_records
+from annotator.workflow.suggestions import offer
+from ner_engine.document import Span
+from ner_engine.errors import InputError
+from ner_engine.formats import Report, origin
+from ner_engine.formats.inputs import Paths
+from ner_engine.formats.reading import quote
+
+Outcome = dict[str, Any]
+Transaction = Callable[[], AbstractContextManager[object]]
+
+# An import that stands still this long gives up. The sweep waits twice as long, so never races it.
+PATIENCE: Final = timedelta(minutes=15)
+_READING_SHARE: Final = 0.3  # of the progress bar
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    document_id: int
+    split: str
+
+
+def find_matches(project: Project, entries: list[Entry]) -> list[Match | None]:
+    """For each entry, the project's document with the same text."""
+    known = documents_of(project).filter(text_hash__in={entry.text_hash for entry in entries})
+    copies: dict[str, list[Match]] = defaultdict(list)
+    for text_hash, pk, split in sorted(known.values_list("text_hash", "pk", "split")):
+        copies[text_hash].append(Match(pk, split))
+    return [next(iter(copies[entry.text_hash][entry.copy :]), None) for entry in entries]
+
+
+def run_import(
+    record: Import,
+    paths: Paths,
+    progress: Progress = lambda fraction: None,
+    committing: Transaction = transaction.atomic,
+) -> Outcome:
+    """All or nothing, and safe to run again. `committing` is the transaction that publishes."""
+    project, options = record.project, Options(**record.options)
+    with TemporaryFile() as spool:
+        survey = Survey(project, options, spool)
+        survey.read(paths, lambda done: progress(done * _READING_SHARE))
+        _check(survey, project)
+        added = [one.code for one in add_classes(project, survey.codes().values())]
+        people = _find_people(survey, project)
+        while record.outcome is None:
+            attempt = _Attempt(record, survey, people)
+            with attempt.hidden(committing):
+                attempt.store(lambda done: progress(_READING_SHARE + done * (1 - _READING_SHARE)))
+                with committing():
+                    attempt.publish(added)
+        return _finish(record, survey)
+
+
+def _check(survey: Survey, project: Project) -> None:
+    if not survey.documents:
+        raise survey.report.failure()
+    if survey.options.target == AUTO and survey.has_confidences:
+        message = _(
+            "These spans have confidences, so a machine made them. "
+            "Say whether to import them as suggestions or as gold."
+        )
+        raise Refusal(message, "machine-labels", field="target")
+    known = Tagset.of(project.pk).id
+    unknown = [label for label, code in survey.codes().items() if code not in known]
+    if unknown and not survey.options.add_labels:
+        cause = _(
+            "the project has no class for %(labels)s. Map each to one of %(codes)s (--map), "
+            "or add them (--add-labels)"
+        )
+        lists = {"labels": ", ".join(map(quote, unknown)), "codes": ", ".join(known)}
+        raise InputError("unknown-label", cause % lists, *survey.first_use[unknown[0]])
+
+
+def _find_people(survey: Survey, project: Project) -> dict[str, int]:
+    found = match_people(project, survey.annotators, survey.options.people)
+    if any(count > 1 for user_id, count in Counter(found.values()).items() if user_id):
+        raise Refusal(_("Two annotators in these files cannot be the same person here."))
+    return {name: user_id or add_guest(project, name) for name, user_id in found.items()}
+
+
+class _Attempt:
+    """One batch. It is thrown away if another import ends first, which may have the same texts."""
+
+    def __init__(self, record: Import, survey: Survey, people: dict[str, int]) -> None:
+        self._record, self._survey, self._people = record, survey, people
+        self._project, self._options = record.project, survey.options
+        self._tagset = Tagset.of(self._project.pk)
+        self._published = self._published_batches()
+        self._counts: Counter[str] = Counter()
+        self._report = Report()
+
+    def _published_batches(self) -> set[int]:
+        return set(self._project.batches.filter(published=True).values_list("pk", flat=True))
+
+    @contextmanager
+    def hidden(self, committing: Transaction) -> Iterator[None]:
+        record, earlier = self._record, self._record.batch
+        with committing():
+            self._batch = record.batch = Batch.objects.create(
+                project=self._project, name=record.name, created_by=record.created_by
+            )
+            record.touched_at = timezone.now()
+            record.save()
+        try:
+            if earlier:
+                intake.discard(earlier)
+            yield
+        finally:
+            if not Batch.objects.filter(pk=self._batch.pk, published=True).exists():
+                intake.discard(Batch(pk=self._batch.pk, project=self._project))
+                Import.objects.filter(pk=record.pk, batch=None).update(touched_at=None)
+                record.refresh_from_db()
+
+    def _touch(self) -> None:
+        now = timezone.now()
+        mine = Import.objects.filter(pk=self._record.pk, batch=self._batch)
+        if not mine.filter(touched_at__gt=now - PATIENCE).update(touched_at=now):
+            raise Conflict(_("The import stood still for too long and was cleared away."))
+
+    def store(self, progress: Progress) -> None:
+        store = DocumentStore(self._batch)
+        for part in self._survey.parts():
+            progress((self._counts["added"] + self._counts["known"]) / self._survey.documents)
+            matched = list(zip(part, find_matches(self._project, part), strict=True))
+            new = [entry for entry, match in matched if match is None]
+            rows = store.prepare([entry.document for entry in new])
+            work = [self._work(entry) for entry in new]
+            additions = self._additions([(entry, match) for entry, match in matched if match])
+            with transaction.atomic():
+                self._touch()
+                ids = [row.pk for row in store.save(rows)]
+                cases = [intake.Entry(pk, *each) for pk, each in zip(ids, work, strict=True)]
+                intake.stage_cases(self._batch, cases, confer=self._options.confer)
+                intake.stage_layers(self._batch, additions)
+            self._counts.update(added=len(new), known=len(part) - len(new))
+            self._counts.update(row.split for row in rows)
+            for each in [*cases, *additions]:
+                self._counts.update(gold=each.gold is not None, layers=len(each.annotations))
+
+    def _work(self, entry: Entry) -> tuple[list[Mark] | None, dict[int, list[Mark]]]:
+        """Its gold, and its annotators' layers by user id."""
+        not_gold = self._options.target == SUGGESTIONS or (entry.sole and self._survey.has_pairs)
+        return (
+            None if entry.spans is None or not_gold else self._marks(entry.spans),
+            {self._people[name]: self._marks(rows) for name, rows in entry.layers.items()},
+        )
+
+    def _marks(self, rows: list[Row]) -> list[Mark]:
+        class_id = self._tagset.id
+        return [Mark(start, end, class_id[code], Origin.IMPORT) for start, end, code, _p in rows]
+
+    def _additions(self, matched: list[tuple[Entry, Match]]) -> list[intake.Entry]:
+        """What the files add to documents that the project already has."""
+        cases = Case.objects.filter(pk__in=[match.document_id for _entry, match in matched])
+        records = {record.case.pk: record for record in load_records(list(cases))}
+        additions = []
+        for entry, match in matched:
+            record, (gold, layers) = records[match.document_id], self._work(entry)
+            if entry.document.split not in (None, match.split):
+                self._note("other-split", entry, match.split)
+            if gold is not None and not self._takes_gold(record, entry, gold):
+                gold = None
+            for name in entry.layers:
+                # Never compared with the stored layer, which would tell the importer what it holds.
+                if not intake.accepts(record, self._people[name]):
+                    del layers[self._people[name]]
+                    self._note("under-way" if record.case.calibration else "has-layer", entry, name)
+            additions.append(intake.Entry(match.document_id, gold, layers))
+        return additions
+
+    def _takes_gold(self, record: Record, entry: Entry, gold: list[Mark]) -> bool:
+        if intake.accepts(record, None):
+            return True
+        stored = next((one for one in record.layers if one.pk == record.case.gold_id), None)
+        if stored is None or record.case.calibration:
+            self._note("under-way", entry)
+        elif set(read_marks(stored.spans, self._tagset)) != set(gold):
+            self._note("has-gold", entry)
+        return False
+
+    def _note(self, kind: str, entry: Entry, detail: str = "") -> None:
+        self._report.note(kind, detail, *origin(entry.document))
+
+    def publish(self, added_classes: list[str]) -> None:
+        self._note_near_duplicates()
+        outcome = self._survey.as_dict()
+        outcome["notes"] += list_notes(self._report)
+        outcome |= {key: self._counts[key] for key in ("added", "known", "gold", "layers")}
+        outcome["splits"] = {split: self._counts[split] for split in ("train", "dev", "test")}
+        outcome |= {"added_classes": added_classes, "suggested": 0}
+        with changing(self._project):
+            self._touch()
+            if self._published_batches() != self._published:
+                return
+            if outcome["added"] or outcome["gold"] or outcome["layers"]:
+                intake.publish(self._batch)
+            self._record.outcome = outcome
+            self._record.save(update_fields=["outcome"])
+
+    def _note_near_duplicates(self) -> None:
+        pairs = Resemblance.objects.filter(later__batch=self._batch).order_by(
+            "later", "-similarity"
+        )
+        seen = set()
+        for pk, name, other in pairs.values_list("later", "later__name", "earlier__title"):
+            if pk not in seen:
+                seen.add(pk)
+                detail = _("like %(title)s") % {"title": quote(other)}
+                self._report.note("near-duplicate", detail, name)
+
+
+def _finish(record: Import, survey: Survey) -> Outcome:
+    """What follows the publishing. It cannot be cancelled, and the sweep completes it if need be."""
+    outcome, report = record.outcome, Report()
+    if record.batch:
+        report.counts["under-way"] = intake.settle(record.batch, confer=survey.options.confer)
+    if survey.options.target == SUGGESTIONS:
+        outcome["suggested"] = sum(_suggest(record.project, part) for part in survey.parts())
+        report.counts["not-suggested"] = survey.labelled - outcome["suggested"]
+    outcome["notes"] += list_notes(report)
+    record.touched_at = None
+    record.save(update_fields=["outcome", "touched_at"])
+    return dict(outcome)
+
+
+def _suggest(project: Project, entries: list[Entry]) -> int:
+    found = {
+        match.document_id: [Span(*row) for row in entry.spans]
+        for entry, match in zip(entries, find_matches(project, entries), strict=True)
+        if match and entry.spans is not None
+    }
+    return offer(project, found, "import")

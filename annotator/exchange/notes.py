@@ -1,0 +1,51 @@
+"""What an import or export changed or left out, in the form that pages, API and commands show."""
+
+from collections.abc import Iterable
+from typing import Any, Final
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from ner_engine.formats import KINDS, Report
+
+# Beside the kinds that reading and writing files have.
+SITE_KINDS: Final = {
+    "duplicate": _("Repeats of a text earlier in this import, left out"),
+    "duplicate-labelled": _("Repeats of an earlier text with other labels, left out with them"),
+    "near-duplicate": _("Near-duplicates of another document, imported and flagged"),
+    "flattened": _("Nested spans left out, because this project is flat"),
+    "as-text": _("Documents whose labels were left out, to import the text alone"),
+    "no-labels": _("Documents with no labels in the file, imported as text"),
+    "layer-left-out": _("Annotators' own layers left out"),
+    "other-split": _("Documents already here in another split, which they keep"),
+    "has-gold": _("Documents that already have other gold, which they keep"),
+    "has-layer": _("Layers left out, because their annotator already has the document"),
+    "under-way": _("Documents whose labels were left out, because work on them has moved on"),
+    "not-suggested": _("Documents that take no suggestions: dev, test or already started"),
+    "no-gold": _("Documents left out, because they are not gold yet"),
+    "not-annotated": _("Documents left out, because this annotator has not submitted them"),
+    "blind": _("Documents whose work is left out, because it is still blind"),
+    "flagged": _("Documents left out, because they are flagged as unusable"),
+    "calibration": _("Calibration documents left out"),
+    "later-layers": _("Conference results and revisions, which only a project archive holds"),
+    "drafts": _("Unsubmitted drafts left out"),
+}
+
+
+def list_notes(report: Report) -> list[dict[str, Any]]:
+    titles = SITE_KINDS | {kind: gettext(title) for kind, title in KINDS.items()}
+    return [
+        {
+            "kind": kind,
+            "title": str(title),
+            "count": report.counts[kind],
+            "examples": as_text(n for n in report.notes if n.kind == kind and (n.detail or n.file)),
+        }
+        for kind, title in titles.items()
+        if report.counts[kind]
+    ]
+
+
+def as_text(items: Iterable[object]) -> list[str]:
+    """These quote files, and PostgreSQL cannot hold a NUL."""
+    return [str(item).replace("\0", "\\0") for item in items]

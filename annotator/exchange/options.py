@@ -1,0 +1,49 @@
+"""What someone may choose about an import."""
+
+from dataclasses import dataclass, field
+from typing import Any, Final
+
+from django.utils.translation import gettext as _
+
+from annotator.errors import Refusal
+
+AUTO: Final = "auto"
+TEXT: Final = "text"
+GOLD: Final = "gold"
+SUGGESTIONS: Final = "suggestions"
+ANNOTATOR: Final = "annotator:"
+ALL: Final = "all"
+
+
+def annotator_in(choice: str) -> str | None:
+    """The NAME of annotator:NAME."""
+    name = choice.removeprefix(ANNOTATOR).strip()
+    return name if name and choice.startswith(ANNOTATOR) else None
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    target: str = AUTO  # what the file's spans become
+    split: str | None = None  # for documents that state none
+    classes: dict[str, str] = field(default_factory=dict)  # a label's class; "O" drops its spans
+    add_labels: bool = False
+    flatten: bool = False
+    people: dict[str, str] = field(default_factory=dict)  # the username behind a name in the file
+    confer: bool = True
+    # The keywords of formats.read.
+    format: str | None = None
+    encoding: str | None = None
+    label_map: dict[str, str] | None = None
+    skip_bad: bool = False
+    offsets: str | None = None
+    annotator: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.target not in (AUTO, TEXT, GOLD, SUGGESTIONS) and not annotator_in(self.target):
+            message = _("Import as text, gold, suggestions or annotator:NAME, not as %(choice)s.")
+            raise Refusal(message % {"choice": self.target}, field="target")
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        names = ("format", "encoding", "label_map", "skip_bad", "offsets", "annotator")
+        return {name: getattr(self, name) for name in names}

@@ -1,0 +1,47 @@
+"""What an import would do, for its uploader to check first."""
+
+from dataclasses import replace
+from tempfile import TemporaryFile
+from typing import Any
+
+from annotator.exchange.importing import find_matches
+from annotator.exchange.options import Options
+from annotator.exchange.people import match_people, names_in
+from annotator.exchange.survey import Progress, Survey
+from annotator.projects.models import EntityClass, Project
+from ner_engine.formats.inputs import Paths
+from ner_engine.text.normalise import name_key
+
+
+def preview(project: Project, options: Options, paths: Paths, progress: Progress) -> dict[str, Any]:
+    with TemporaryFile() as spool:
+        survey = Survey(project, replace(options, skip_bad=True), spool)
+        survey.read(paths, progress)
+        known = sum(bool(match) for part in survey.parts() for match in find_matches(project, part))
+    classes = list(project.classes.select_related("merged_into"))
+    people, names = match_people(project, survey.annotators, options.people), names_in(project)
+    return survey.as_dict() | {
+        "known": known,
+        "samples": survey.samples,
+        "has_confidences": survey.has_confidences,
+        "has_pairs": survey.has_pairs,
+        "bad_codes": sorted({error.code for error in survey.report.bad}),
+        "labels": [
+            {"label": label, "count": count, "likely_class": _likely_class(label, classes)}
+            for label, count in survey.labels.most_common()
+        ],
+        "annotators": [
+            {"name": name, "documents": count, "member": names.get(people[name] or 0)}
+            for name, count in survey.annotators.items()
+        ],
+    }
+
+
+def _likely_class(label: str, classes: list[EntityClass]) -> str | None:
+    """By its code, else by its name, else by a code that it starts with, as PERS does with PER."""
+    key = name_key(label)
+    exact = (one for one in classes if one.code == label)
+    named = (one for one in classes if key in map(name_key, (one.code, one.name_en, one.name_ar)))
+    begun = (one for one in classes if len(one.code) > 2 and key.startswith(name_key(one.code)))
+    found = next(exact, None) or next(named, None) or next(begun, None)
+    return (found.merged_into or found).code if found else None

@@ -1,0 +1,235 @@
+"""The first half of an import: read and check every file, and write nothing to the database."""
+
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import IO, Any, Final
+
+from django.utils.translation import gettext as _
+
+from annotator.corpus.services import hash_text
+from annotator.exchange.notes import as_text, list_notes
+from annotator.exchange.options import AUTO, SUGGESTIONS, TEXT, Options, annotator_in
+from annotator.projects.models import Project
+from ner_engine import formats
+from ner_engine.document import Document, Span
+from ner_engine.errors import InputError
+from ner_engine.formats import Report, origin
+from ner_engine.formats.inputs import Paths
+from ner_engine.formats.reading import describe, quote
+from ner_engine.spans import split_clashes
+from ner_engine.tagging_scheme import OUTSIDE
+
+Progress = Callable[[float], object]
+Row = tuple[int, int, str, float | None]  # a span, in a form that is quick to spool
+
+MOST_ANNOTATORS: Final = 200
+MOST_LABELS: Final = 1000
+# A part is written in one transaction, which must not keep annotators waiting.
+_PART_DOCUMENTS: Final = 200
+_PART_CHARACTERS: Final = 300_000
+_SAMPLES: Final = 3
+_SAMPLE_CHARACTERS: Final = 700
+_FILES_SHOWN: Final = 20
+
+_as_row = attrgetter("start", "end", "label", "confidence")
+_label = attrgetter("label")
+
+
+@dataclass(slots=True)
+class Entry:
+    """A document as it will be stored."""
+
+    document: Document  # without its spans
+    text_hash: str
+    copy: int  # how often its token file had this text before
+    spans: list[Row] | None  # its gold, or its suggestions
+    layers: dict[str, list[Row]]
+    # The spans are only a sole annotator's. They are gold unless the files hold double annotation.
+    sole: bool
+
+
+class Survey:
+    """What the files hold. The documents wait in `spool`, so that memory stays small."""
+
+    def __init__(self, project: Project, options: Options, spool: IO[bytes]) -> None:
+        self.options, self.report = options, Report()
+        self.documents = self.spans = self.labelled = 0
+        self.labels: Counter[str] = Counter()  # as the files have them
+        self.first_use: dict[str, tuple[str, int | None]] = {}
+        self.annotators: Counter[str] = Counter()  # documents, by name
+        self.has_confidences = self.has_pairs = False
+        self.samples: list[dict[str, Any]] = []
+        self._nested, self._spool, self._parts = project.allows_nesting, spool, 0
+        self._seen: dict[tuple[str, int], int] = {}
+        self._copies: Counter[tuple[str, str]] = Counter()
+        self._one_name: set[str] = set()
+
+    def read(self, paths: Paths, progress: Progress) -> None:
+        part: list[Entry] = []
+        size = 0
+        for document in formats.read(paths, report=self.report, **self.options.reading):
+            if entry := self._admit(document):
+                part.append(entry)
+                size += len(document.text) * (1 + len(entry.layers))
+            if len(part) == _PART_DOCUMENTS or size >= _PART_CHARACTERS:
+                self._keep(part)
+                part, size = [], 0
+            progress(self.report.progress)
+        self._keep(part)
+
+    def _keep(self, part: list[Entry]) -> None:
+        if part:
+            pickle.dump(part, self._spool, pickle.HIGHEST_PROTOCOL)
+            self._parts += 1
+
+    def parts(self) -> Iterator[list[Entry]]:
+        self._spool.seek(0)
+        for _part in range(self._parts):
+            yield pickle.load(self._spool)
+
+    def _admit(self, document: Document) -> Entry | None:
+        spans, layers = self._chosen(document)
+        text_hash, copy = hash_text(document.text), 0
+        if document.tokens is not None:  # a tokenised corpus is kept whole, with its repeats
+            copy = self._copies[text_hash, origin(document)[0]]
+            self._copies[text_hash, origin(document)[0]] += 1
+        try:
+            entry = Entry(
+                replace(document, spans=(), layers={}, split=document.split or self.options.split),
+                text_hash,
+                copy,
+                None if spans is None else self._fit(document, spans),
+                {name: self._fit(document, layer) for name, layer in layers.items()},
+                self.options.target == AUTO and self._is_sole(document),
+            )
+        except InputError as error:
+            self.report.reject(error)
+            return None
+        if self._is_repeat(entry):
+            return None
+        self._count(document, entry, [spans or (), *layers.values()])
+        return entry
+
+    def _chosen(
+        self, document: Document
+    ) -> tuple[Sequence[Span] | None, dict[str, Sequence[Span]]]:
+        """The document's own spans and its annotators' layers, as the target wants them."""
+        target, layers = self.options.target, dict(document.layers)
+        spans = document.spans if document.labelled else None
+        if target == TEXT:
+            if spans or layers:
+                self._note("as-text", document)
+            return None, {}
+        if spans is None and not layers and target != AUTO:
+            self._note("no-labels", document)
+        if name := annotator_in(target):
+            self._one_name.update(layers)
+            if len(self._one_name) > 1:
+                cause = _("this holds several people's work (%(names)s); say whose to take")
+                names = {"names": ", ".join(sorted(self._one_name))}
+                raise InputError("several-annotators", cause % names, *origin(document))
+            spans = next(iter(layers.values()), spans)
+            return None, {} if spans is None else {name: spans}
+        if target == SUGGESTIONS:
+            if spans is None or len(layers) > 1:
+                for name in layers:
+                    self._note("layer-left-out", document, name)
+            return spans, {}
+        return spans, layers
+
+    def _is_sole(self, document: Document) -> bool:
+        """Readers give a lone annotator's layer as the spans. Wifaq JSONL states each for itself."""
+        return (
+            document.labelled
+            and list(document.layers.values()) == [document.spans]
+            and self.report.files[-1].format != "jsonl"
+        )
+
+    def _fit(self, document: Document, spans: Sequence[Span]) -> list[Row]:
+        """The spans under the project's class codes, nested only if it allows that."""
+        if classes := self.options.classes:
+            for span in spans:
+                if classes.get(span.label) == OUTSIDE:
+                    self._note("mapped-out", document, describe(document.text, span))
+            renamed = (replace(span, label=classes.get(span.label, span.label)) for span in spans)
+            spans = [span for span in dict.fromkeys(renamed) if span.label != OUTSIDE]
+        if not self._nested:
+            spans, clashes = split_clashes(spans, nested=False)
+            for inner, outer in clashes:
+                pair = {"inner": describe(document.text, inner)}
+                pair["outer"] = describe(document.text, outer)
+                detail = _("%(inner)s is inside %(outer)s") % pair
+                if not self.options.flatten:
+                    advice = _("allow nesting in the project, or flatten the import")
+                    raise InputError("nested", f"{detail}; {advice}", *origin(document))
+                self._note("flattened", document, detail)
+        return list(map(_as_row, spans))
+
+    def _is_repeat(self, entry: Entry) -> bool:
+        labels = hash((tuple(entry.spans or ()), *map(tuple, entry.layers.values()), *entry.layers))
+        key = (entry.text_hash, entry.copy)
+        if key not in self._seen:
+            self._seen[key] = labels
+            return False
+        differs = self._seen[key] != labels and (entry.spans or entry.layers)
+        kind = "duplicate-labelled" if differs else "duplicate"
+        self._note(kind, entry.document, quote(entry.document.text[:100]))
+        return True
+
+    def _count(self, document: Document, entry: Entry, as_read: list[Sequence[Span]]) -> None:
+        self.documents += 1
+        self.labelled += entry.spans is not None or bool(entry.layers)
+        self.annotators.update(list(entry.layers))
+        self.has_pairs |= len(entry.layers) > 1
+        self.has_confidences |= any(row[3] is not None for row in entry.spans or ())
+        for spans in as_read[entry.sole :]:
+            self.labels.update(map(_label, spans))
+        self.spans += sum(map(len, [entry.spans or (), *entry.layers.values()][entry.sole :]))
+        if len(self.labels) > len(self.first_use):
+            self.first_use = dict.fromkeys(self.labels, origin(document)) | self.first_use
+        if len(self.labels) > MOST_LABELS or len(self.annotators) > MOST_ANNOTATORS:
+            cause = _("an import may hold %(labels)d labels and %(people)d annotators")
+            limits = {"labels": MOST_LABELS, "people": MOST_ANNOTATORS}
+            raise InputError("too-many", cause % limits, *origin(document))
+        if len(self.samples) < _SAMPLES:
+            self.samples.append(_sample(entry))
+
+    def _note(self, kind: str, document: Document, detail: str = "") -> None:
+        self.report.note(kind, detail, *origin(document))
+
+    def codes(self) -> dict[str, str]:
+        """The class code that each label in use needs."""
+        codes = {label: self.options.classes.get(label, label) for label in self.labels}
+        return {label: code for label, code in codes.items() if code != OUTSIDE}
+
+    def as_dict(self) -> dict[str, Any]:
+        report = self.report
+        return {
+            "files": report.as_dict()["files"][:_FILES_SHOWN],
+            "file_count": len(report.files),
+            "documents": self.documents,
+            "labelled": self.labelled,
+            "spans": self.spans,
+            "bad_count": report.bad_count,
+            "bad": as_text(report.bad),
+            "notes": list_notes(report),
+        }
+
+
+def _sample(entry: Entry) -> dict[str, Any]:
+    text = entry.document.text
+    name, rows = next(iter(entry.layers.items()), ("", []))
+    if entry.spans is not None:
+        name, rows = "", entry.spans
+    end = len(text)
+    if end > _SAMPLE_CHARACTERS:
+        end = max(text.rfind(" ", 0, _SAMPLE_CHARACTERS), _SAMPLE_CHARACTERS // 2)
+    return {
+        "id": entry.document.id or "",
+        "annotator": name,
+        "text": text[:end] + "…" * (end < len(text)),
+        "spans": [{"start": a, "end": b, "label": label} for a, b, label, _p in rows if b <= end],
+    }

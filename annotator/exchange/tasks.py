@@ -1,0 +1,120 @@
+"""Imports, exports and archives as jobs, and the sweeping up after them."""
+
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.errors import NotFound
+from annotator.exchange import files, services
+from annotator.exchange.archive.packing import write_archive
+from annotator.exchange.archive.unpacking import abandon, read_archive
+from annotator.exchange.exporting import Export
+from annotator.exchange.importing import PATIENCE, run_import
+from annotator.exchange.models import Import, Restoring
+from annotator.exchange.options import Options
+from annotator.exchange.preview import preview
+from annotator.jobs.context import JobContext
+from annotator.jobs.registry import housekeeping, register
+from annotator.projects.access import access_project_by_id
+from annotator.projects.models import Membership, Role
+from annotator.workflow import intake
+from annotator.workflow.access import visible_layers
+
+Result = dict[str, Any]
+
+
+def _admin(job: JobContext) -> Membership:
+    """Whoever asked, with the rights that they have now."""
+    if job.job.created_by is None or job.project_id is None:
+        raise NotFound(_("There is no such project, or you are not a member of it."))
+    return access_project_by_id(job.job.created_by, job.project_id, Role.ADMIN)
+
+
+@register(services.PREVIEW)
+def preview_import(job: JobContext, import_id: int) -> None:
+    record = services.access_import(_admin(job), import_id)
+    job.progress(0, _("Reading the files"))
+    Import.objects.filter(pk=import_id).update(preview=None)
+    with files.as_inputs(record.files) as paths:
+        record.preview = preview(record.project, Options(**record.options), paths, job.progress)
+    with job.committing():
+        record.save(update_fields=["preview"])
+
+
+@register(services.IMPORT)
+def import_files(job: JobContext, import_id: int) -> Result:
+    record = services.access_import(_admin(job), import_id)
+    if record.outcome is None or (record.touched_at and record.files):
+        job.progress(0, _("Importing"))
+        with files.as_inputs(record.files) as paths:
+            run_import(record, paths, job.progress, job.committing)
+    Import.objects.filter(pk=import_id).update(files=[], preview=None)
+    files.forget(record.files)
+    return dict(record.outcome)
+
+
+@register(services.EXPORT)
+def export_layers(
+    job: JobContext, format: str, layer: str, writing: dict[str, Any], **narrowing: Any
+) -> Result:
+    member = _admin(job)
+    job.progress(0, _("Exporting"))
+    export = Export(
+        member.project, visible_layers(member), layer, progress=job.progress, **narrowing
+    )
+    parts = (member.project.slug, layer.replace(":", "-"), narrowing["split"])
+    with TemporaryFile() as out:
+        export.write(out, format, **writing)
+        name = "-".join(filter(None, parts)) + export.suffix(format)
+        return export.summary() | _keep(out, name)
+
+
+@register(services.ARCHIVE)
+def archive_project(job: JobContext) -> Result:
+    member = _admin(job)
+    job.progress(0, _("Packing the project"))
+    with TemporaryFile() as out:
+        summary = write_archive(member.project, out, member, job.progress)
+        return summary | _keep(out, f"{member.project.slug}.wifaq.zip")
+
+
+def _keep(out: IO[bytes], name: str) -> Result:
+    return {"name": name, "size": out.tell(), "key": files.keep(out)}
+
+
+@register(services.UNARCHIVE)
+def unarchive_project(job: JobContext, file: list[str], slug: str, people: dict[str, str]) -> None:
+    job.progress(0, _("Unpacking the project"))
+    with files.as_inputs([file]) as (archive,):
+        read_archive(
+            archive.path,
+            file[0],
+            slug=slug,
+            people=people,
+            admin=job.job.created_by,
+            progress=job.progress,
+            finish=job.finish,
+        )
+    files.forget([file])
+
+
+@housekeeping
+def sweep() -> None:
+    """Clears away what a killed import left, or completes it if it had been published."""
+    now = timezone.now()
+    for record in Import.objects.filter(touched_at__lt=now - 2 * PATIENCE):
+        this = Import.objects.filter(pk=record.pk)
+        if record.batch and record.batch.published:
+            intake.settle(record.batch, confer=Options(**record.options).confer)
+        elif record.batch:
+            this.update(undone=record.outcome is not None)
+            intake.discard(record.batch)
+        this.update(touched_at=None)
+    for restoring in Restoring.objects.filter(touched_at__lt=now - 2 * PATIENCE):
+        abandon(restoring)
+    never_imported = Import.objects.filter(outcome__isnull=True, batch=None)
+    if (old := never_imported.filter(created_at__lt=now - files.KEPT_FOR)).exists():
+        old.delete()
+    files.forget_old_files()
