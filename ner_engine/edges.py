@@ -180,7 +180,9 @@ def _lexicon_clues(keys: Sequence[str], at_start: bool) -> dict[tuple[int, int],
     sizes = index["prefix_size"][found.prefix] if at_start else index["suffix_size"][found.suffix]
     capitals = index["stem_capital"][found.stem]
     clues = defaultdict(set)
-    for word, size, capital in {*zip(*map(np.ndarray.tolist, (found.word, sizes, capitals)))}:
+    for word, size, capital in set(
+        zip(found.word.tolist(), sizes.tolist(), capitals.tolist(), strict=True)
+    ):
         cut = size
         if at_start:  # the article and a verb's person are prefixes but not clitics
             cut = max(cut for cut, _ in readings(keys[word]) if cut <= size)

@@ -24,6 +24,7 @@ from ner_engine.text.hashing import Indexes
 _NOTHING: Final[Mapping[str, Any]] = MappingProxyType({})
 _BATCH_CHARACTERS: Final = 6_000_000  # with four labels; fewer with more, as scores take room
 _LEARNT: Final = 0.95  # of the progress
+_SAMPLE: Final = Document("زار سالم وبالقاهرة أقام", [Span(4, 8, "PER"), Span(11, 18, "GPE")])
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Tagger:
                 dict(header["about"]),
                 {old: str(new) for old, new in header["label_map"].items()},
             )
+            tagger.tag(_SAMPLE.text)  # damage to its lists shows now, and not in later work
         return tagger.renamed(label_map) if label_map else tagger
 
     def save(self, path: str | Path) -> None:
@@ -183,8 +185,7 @@ def trainable(documents: Iterable[Document]) -> list[Document]:
 
 def warm_up() -> None:
     """Compile and index what training and tagging need, so that a worker's first job is quick."""
-    document = Document("زار سالم وبالقاهرة أقام", [Span(4, 8, "PER"), Span(11, 18, "GPE")])
-    Tagger.train([document]).tag(document.text)
+    Tagger.train([_SAMPLE]).tag(_SAMPLE.text)
 
 
 def _trims(edge: Edge, tokens: Tokens, at: Indexes) -> Indexes:

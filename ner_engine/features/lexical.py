@@ -1,11 +1,13 @@
 """Features from a word's shape and from its readings in the Buckwalter lexicon."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ner_engine.features.feature import Batch, Feature
-from ner_engine.text.hashing import Letters, pair_keys, string_keys
+from ner_engine.text.hashing import Indexes, Keys, Letters, pair_keys, string_keys
 from ner_engine.text.morphology import find_readings, lexicon_index
 
 
@@ -23,12 +25,39 @@ def _shape(word: str) -> str:
 
 
 def morphology(batch: Batch) -> Iterator[Feature]:
-    index, size = lexicon_index(), len(batch.tokens.words)
-    readings = find_readings(Letters(batch.name_keys))
-    capital = index["stem_capital"][readings.stem]
-    status = 1 + (np.bincount(readings.word, capital, size) > 0)
-    status += 2 * (np.bincount(readings.word, ~capital, size) > 0)
-    status = status.astype(np.uint64)
+    """Arabic has no capitals, but the lexicon's English glosses do."""
+    index, found = lexicon_index(), find_readings(Letters(batch.name_keys))
+    capital = index["stem_capital"][found.stem]
+    affixes = index["prefix_size"][found.prefix] + index["suffix_size"][found.suffix]
+    order = np.lexsort((~capital, affixes, found.word))  # longest stems first, names before others
+
+    def best(readings: Indexes) -> Indexes:
+        return readings[np.diff(found.word[readings], prepend=-1) > 0]
+
+    def by_word(readings: Indexes, values: NDArray[Any] | int) -> Keys:
+        keys = np.zeros(len(batch.name_keys), np.uint64)
+        keys[found.word[readings]] = values
+        return keys
+
+    main, proper, common = best(order), best(order[capital[order]]), best(order[~capital[order]])
+    is_word = np.array([word.isalpha() for word in batch.name_keys], bool)
+    # Unknown; or a common word, a name, a name with affixes, or more than one of these.
+    status = by_word(common, 1) + by_word(proper, 2 + 2 * (affixes[proper] > 0))
+    status += np.where(is_word, 1, 8).astype(np.uint64)
+    prefix = by_word(main, index["prefix_tags"][found.prefix[main]])
+    stem = by_word(main, index["stem_tags"][found.stem[main]])
+    suffix = by_word(main, index["suffix_tags"][found.suffix[main]])
+    near = {
+        "status": status,
+        "proper-gloss": by_word(proper, index["stem_gloss"][found.stem[proper]]),
+        "common-gloss": by_word(common, index["stem_gloss"][found.stem[common]]),
+        "prefix-tags": prefix,
+        "tags": pair_keys(pair_keys(prefix, stem), suffix),
+    }
+    yield batch.word_feature({"category": by_word(main, index["stem_category"][found.stem[main]])})
     for offset in range(-2, 3):
-        yield batch.word_feature({"status": status}, offset)
-    yield batch.token_feature({"x": pair_keys(batch.at(batch.stems, -1), batch.at(status, 0))})
+        yield batch.word_feature(near if abs(offset) < 2 else {"status": status}, offset)
+    own = batch.at(status, 0)
+    yield batch.token_feature(
+        {f"stem@{side}+status": pair_keys(batch.at(batch.stems, side), own) for side in (-1, 1)}
+    )

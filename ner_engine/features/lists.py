@@ -58,9 +58,8 @@ def name_lists(batch: Batch) -> Iterator[Feature]:
     np.maximum.at(highest, words, lists)
     lowest[words] = highest[words]
     np.minimum.at(lowest, words, lists)
-    batch.listed = together + np.uint64(1)
     for offset in _WINDOW:
-        columns = {"lists": batch.listed}
+        columns = {"lists": together + np.uint64(1)}
         if abs(offset) < 2:
             columns |= {"low-list": lowest, "high-list": highest}
         yield batch.word_feature(columns, offset)

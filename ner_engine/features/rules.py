@@ -1,14 +1,15 @@
 """The cold-start rules' output as a feature, so that rare classes are learnt from few examples."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Final
+from collections.abc import Iterator, Mapping
+from typing import Any, Final
 
 import numpy as np
 
+from ner_engine.errors import InputError
 from ner_engine.features.feature import Batch, Feature, Resources
 from ner_engine.features.tokens import Tokens
-from ner_engine.rules import Match, Rules
+from ner_engine.rules import RULES_VERSION, Match, Rules
 from ner_engine.text.hashing import expand_runs, salt
 
 _LEAST_AGREEMENT: Final = 0.2
@@ -23,8 +24,7 @@ def rules(batch: Batch) -> Iterator[Feature]:
     place[tokens] = 1 + (tokens > firsts[which])
     labelled[tokens] = np.array([salt(match.label) for match in matches], np.uint64)[which]
     labelled += place
-    # The first is said twice over, so that a few examples give it enough weight.
-    yield batch.token_feature({"rule": labelled, "rule-again": labelled, "rule-place": place})
+    yield batch.token_feature({"rule": labelled, "rule-place": place})
 
 
 def rules_help(tokens: Tokens, resources: Resources) -> bool:
@@ -42,5 +42,11 @@ def rules_help(tokens: Tokens, resources: Resources) -> bool:
 
 
 def _matches(tokens: Tokens, resources: Resources) -> list[Match]:
-    matcher = resources.prepared("rules", Rules)
+    matcher = resources.prepared("rules", _read_rules)
     return matcher.match(tokens.words, tokens.ids, tokens.sentence_bounds)
+
+
+def _read_rules(stored: Mapping[str, Any]) -> Rules:
+    if stored["version"] > RULES_VERSION:
+        raise InputError("model-format", "its rules are from a newer Wifaq; upgrade to read it")
+    return Rules(stored["vocabulary"])

@@ -16,7 +16,8 @@ from ner_engine.name_lists import built_in_lists
 # one, raise the version and keep the old code for the models that state the old version.
 VERSION: Final = 1
 
-HISTORY_GROUPS: Final = ("previous-classes", "previous-tags")  # computed by the learners
+HISTORY_GROUPS: Final = ("previous-classes", "previous-tags")
+_DECODING_GROUPS: Final = (*HISTORY_GROUPS, "mentions")  # the learners see to these
 
 # Each group's function from a `Batch` to its features, as module and name.
 GROUPS: Final = {
@@ -51,14 +52,14 @@ class FeatureSet:
             lists = {**built_in_lists(), **own}
             resources["name-lists"] = {name: list(entries) for name, entries in lists.items()}
         if "rules" in groups:
-            from ner_engine.rules import built_in_vocabulary  # slow to import, and often unused
+            from ner_engine.rules import RULES_VERSION, built_in_vocabulary  # often not needed
 
-            resources["rules"] = built_in_vocabulary()
+            resources["rules"] = {"version": RULES_VERSION, "vocabulary": built_in_vocabulary()}
         return cls(groups, Resources(resources))
 
     @classmethod
     def unpack(cls, settings: Mapping[str, Any]) -> "FeatureSet":
-        known = {*GROUPS, *HISTORY_GROUPS}
+        known = {*GROUPS, *_DECODING_GROUPS}
         if settings["version"] > VERSION or not known.issuperset(settings["groups"]):
             raise InputError("model-format", "its features are from a newer Wifaq; upgrade")
         return cls(tuple(settings["groups"]), Resources(settings["resources"]))
@@ -68,7 +69,7 @@ class FeatureSet:
 
     def suited_to(self, tokens: Tokens) -> "FeatureSet":
         """Without the rules, if they say nothing about the entities in these training tokens."""
-        if "rules" not in self.groups or not set(self.groups) - {"rules", *HISTORY_GROUPS}:
+        if "rules" not in self.groups or not set(self.groups) - {"rules", *_DECODING_GROUPS}:
             return self
         from ner_engine.features.rules import rules_help
 
@@ -84,7 +85,7 @@ class FeatureSet:
         """Each feature with its group's name."""
         batch = Batch(tokens, self.resources)
         for group in self.groups:
-            if group not in HISTORY_GROUPS:
+            if group not in _DECODING_GROUPS:
                 yield from ((group, feature) for feature in _function(group)(batch))
 
 
@@ -92,7 +93,7 @@ def choose_groups(features: str | Sequence[str], without: Sequence[str] = ()) ->
     """From the names of sets and groups, in a sequence or parted by commas."""
     unwanted = _expand(without)
     groups = tuple(group for group in _expand(features) if group not in unwanted)
-    if not set(groups) - set(HISTORY_GROUPS):
+    if not set(groups) - set(_DECODING_GROUPS):
         raise InputError("features-empty", "choose at least one feature group that reads words")
     return groups
 
@@ -106,9 +107,9 @@ def _expand(names: str | Sequence[str]) -> list[str]:
 def _groups_of(name: str) -> tuple[str, ...]:
     if name in FEATURE_GROUPS:
         return FEATURE_GROUPS[name]
-    if name in GROUPS or name in HISTORY_GROUPS:
+    if name in GROUPS or name in _DECODING_GROUPS:
         return (name,)
-    known = ", ".join([*FEATURE_GROUPS, *GROUPS, *HISTORY_GROUPS])
+    known = ", ".join([*FEATURE_GROUPS, *GROUPS, *_DECODING_GROUPS])
     raise InputError("features-unknown", f"no features are called {name!r}; choose from {known}")
 
 

@@ -166,7 +166,8 @@ def join_clitics(tokens: Tokens) -> Tokens:
         ids=ids,
         sentence_bounds=np.searchsorted(bounds, tokens.sentence_bounds),
     )
-    vars(rejoined)["plain"] = tokens.plain + [*map(strip_marks, words[len(tokens.words) :])]
+    # Fill the cached property, rather than strip the old words again.
+    vars(rejoined)["plain"] = [*tokens.plain, *map(strip_marks, words[len(tokens.words) :])]
     return rejoined
 
 

@@ -97,14 +97,17 @@ def train_pass(
     bounds: Integers,
     sentences: Integers,
     costs: Floats,
-    rate: float,
+    rates: Floats,
     weights: Floats,
     squares: Floats,
     move_rate: float,
     moves: Floats,
     move_squares: Floats,
 ) -> None:
-    """AdaGrad over `sentences`, in place. `costs[gold, tag]` is the softmax margin."""
+    """AdaGrad over `sentences`, in place, with a rate for each column of `features`.
+
+    `costs[gold, tag]` is the softmax margin.
+    """
     tags = weights.shape[1]
     steps = np.empty((tags + 1, tags))
     for previous in range(tags + 1):
@@ -131,7 +134,8 @@ def train_pass(
                     feature = features[token, column]
                     if feature >= 0:
                         squares[feature, tag] += slope * slope
-                        weights[feature, tag] -= rate * slope / math.sqrt(squares[feature, tag])
+                        step = rates[column] * slope / math.sqrt(squares[feature, tag])
+                        weights[feature, tag] -= step
         for previous in range(tags + 1):
             for tag in range(tags):
                 change = by_move[previous, tag]

@@ -1,7 +1,7 @@
 """A linear classifier of tokens: the weights that any learner produces, and their decoding."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Final, NamedTuple
 
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from ner_engine.features.feature import Feature
 from ner_engine.features.matrix import FeatureMatrix
 from ner_engine.features.table import KeyTable, add_rows, add_weights
+from ner_engine.features.tokens import Located
 from ner_engine.learners import chain
+from ner_engine.learners.calibration import Calibration
 from ner_engine.learners.chain import Floats
 from ner_engine.learners.labeller import Arrays, Found
 from ner_engine.learners.tags import TagSet
@@ -67,6 +69,7 @@ class Classifier:
     history: NDArray[np.float32]
     # A CRF scores whole sentences (Viterbi); the others score a token at a time (beam search).
     whole_sentence: bool
+    calibration: Calibration
 
     @cached_property
     def _table(self) -> KeyTable:
@@ -102,10 +105,26 @@ class Classifier:
         return path, chain.path_chances(scores, np.exp(moves), sentence_bounds, path, continuation)
 
     def find(self, scores: Floats, sentence_bounds: Indexes) -> Found:
-        return self.tags.spans(*self.decode(scores, sentence_bounds))
+        found = self.tags.spans(*self.decode(scores, sentence_bounds))
+        return found._replace(confidence=self.calibration.apply(found.confidence))
+
+    def calibrated(
+        self, scores: Floats, sentence_bounds: Indexes, gold: Iterable[Located]
+    ) -> "Classifier":
+        """With confidences fitted to held-out text. The spans that it finds do not change."""
+        found = self.tags.spans(*self.decode(scores, sentence_bounds))
+        wanted = {(first, last, span.label) for first, last, span in gold}
+        labels = [self.tags.labels[label] for label in found.label]
+        spans = zip(found.first.tolist(), found.last.tolist(), labels, strict=True)
+        right = np.array([span in wanted for span in spans], bool)
+        return replace(self, calibration=self.calibration.refit(found.confidence, right))
 
     def pack(self) -> tuple[dict[str, Any], Arrays]:
-        settings = {"tags": self.tags.names, "whole_sentence": self.whole_sentence}
+        settings = {
+            "tags": self.tags.names,
+            "whole_sentence": self.whole_sentence,
+            "calibration": self.calibration,
+        }
         return settings, {**self.weights._asdict(), "bias": self.bias, "history": self.history}
 
     @classmethod
@@ -121,10 +140,14 @@ class Classifier:
         require(len(weights.tags) == len(weights.values) == weights.offsets[-1], "offsets")
         require(weights.offsets.min() == 0 and np.all(np.diff(weights.offsets) >= 0), "offsets")
         require(np.all((weights.tags >= 0) & (weights.tags < size)), "tags")
-        require(tags.names[0] == "O" and bias.shape == (size,), "tags")
+        require(tags.labels and bias.shape == (size,), "tags")
+        require(tags == TagSet.of(tags.labels, tags.names[1 + 2 * len(tags.labels) :]), "tags")
+        require(tags.is_inside.sum() == len(set(tags.labels)) == len(tags.labels), "tags")
         require(history.shape[1:] == (size + 1, size) and len(history) > 0, "history")
         require(all(np.all(np.abs(part) < 500) for part in (weights.values, bias, history)), "size")
-        return cls(tags, weights, bias, history, bool(settings["whole_sentence"]))
+        calibration = Calibration(*map(float, settings["calibration"]))
+        require(np.isfinite(calibration).all(), "calibration")
+        return cls(tags, weights, bias, history, bool(settings["whole_sentence"]), calibration)
 
 
 def _require_types(arrays: Sequence[NDArray[Any]], types: Sequence[str]) -> None:

@@ -11,11 +11,13 @@ import numpy as np
 import pycrfsuite
 from sklearn_crfsuite import CRF
 
+from ner_engine.learners.calibration import Calibration
 from ner_engine.learners.classifier import Classifier, Examples, Weights
 
 _ITERATIONS: Final = 60
 _L1: Final = 0.1
 _L2: Final = 0.01
+_CALIBRATION: Final = Calibration(1.0, 0.0)
 
 
 class _Trainer(pycrfsuite.Trainer):
@@ -71,4 +73,7 @@ def classifier_of(model: CRF, examples: Examples) -> Classifier:
     for (previous, tag), weight in model.transition_features_.items():
         history[0, int(previous), int(tag)] = weight
     weights = Weights.from_dense(examples.matrix.keys, dense, smallest=0.0)
-    return Classifier(examples.tags, weights, examples.unseen_bias(), history, whole_sentence=True)
+    bias = examples.unseen_bias()
+    return Classifier(
+        examples.tags, weights, bias, history, whole_sentence=True, calibration=_CALIBRATION
+    )

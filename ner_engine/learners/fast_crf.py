@@ -4,46 +4,69 @@ from collections.abc import Callable
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ner_engine.learners import chain
+from ner_engine.learners.calibration import Calibration
 from ner_engine.learners.classifier import Classifier, Examples, Weights
+from ner_engine.learners.tags import TagSet
 
-_PASSES = 8
-_AVERAGED_PASSES = 6
-_RATE = 0.1
-_MOVE_RATE = 0.1
-_FIRST_SQUARE = 0.01  # damps a feature's first steps
-_MISS_COST = 3.0  # of tagging an entity's token O, which a plain CRF does too readily
-_OTHER_COST = 0.0
-_FALSE_COST = 0.0
+_RATE: Final = 0.05
+_MOVE_RATE: Final = 0.2
+# These say what a word is whether or not training saw it, so they should learn first.
+_QUICKER_GROUPS: Final = {"name-lists": 2.0, "rules": 4.0}
+_FIRST_SQUARE: Final = 0.3  # damps a feature's first steps
+# The margin by which the right tag must win. A plain CRF tags an entity's token O too readily.
+_MISS_COST: Final = 4.0
+_CONFUSION_COST: Final = 3.0
+_FALSE_ALARM_COST: Final = 1.0
+_CALIBRATION: Final = Calibration(1.0, 0.0)
 
 
 def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:
     matrix, gold, bounds, tags, history_groups = examples
-    size = len(tags.names)
-    weights = np.zeros((len(matrix.keys), size), np.float32)
+    weights = np.zeros((len(matrix.keys), len(tags.names)), np.float32)
     squares = np.full_like(weights, _FIRST_SQUARE)
     moves, move_squares = tags.barred.copy(), np.full_like(tags.barred, _FIRST_SQUARE)
+    rates = np.array([_RATE * _QUICKER_GROUPS.get(group, 1) for group in matrix.groups], np.float32)
     move_rate = _MOVE_RATE if history_groups else 0.0
-    costs = np.zeros((size, size), np.float32)
-    costs[1:, 1:] = _OTHER_COST * (1 - np.eye(size - 1))
-    costs[0, 1:] = _FALSE_COST
-    costs[np.ix_(tags.classes >= 0, tags.classes < 0)] = _MISS_COST
+    costs = _costs(tags)
 
+    passes = _count_passes(len(gold))
+    averaged = passes * 3 // 4
     weight_sums, move_sums = np.zeros_like(weights), np.zeros_like(moves)
     random = np.random.default_rng(seed)
-    for done in range(1, _PASSES + 1):
+    for done in range(1, passes + 1):
         order = random.permutation(len(bounds) - 1)
         chain.train_pass(
             matrix.numbers, gold, bounds, order, costs,
-            _RATE, weights, squares, move_rate, moves, move_squares,
+            rates, weights, squares, move_rate, moves, move_squares,
         )  # fmt: skip
-        if done > _PASSES - _AVERAGED_PASSES:
+        if done > passes - averaged:
             weight_sums += weights
             move_sums += np.where(tags.barred == 0, moves, 0.0)
-        progress(done / _PASSES)
+        progress(done / passes)
     del weights, squares
-    weight_sums /= _AVERAGED_PASSES
-    history = (move_sums[None] / _AVERAGED_PASSES).astype(np.float32)
-    learnt = Weights.from_dense(matrix.keys, weight_sums)
-    return Classifier(tags, learnt, np.zeros(size, np.float32), history, whole_sentence=True)
+    weight_sums /= averaged
+    return Classifier(
+        tags,
+        Weights.from_dense(matrix.keys, weight_sums),
+        bias=np.zeros(len(tags.names), np.float32),
+        history=(move_sums[None] / averaged).astype(np.float32),
+        whole_sentence=True,
+        calibration=_CALIBRATION,
+    )
+
+
+def _count_passes(tokens: int) -> int:
+    """A small corpus needs more, and can afford them."""
+    return int(np.clip(8 * np.sqrt(100_000 / tokens), 8, 40))
+
+
+def _costs(tags: TagSet) -> NDArray[np.float32]:
+    """By the gold tag and the other."""
+    in_span = tags.classes >= 0
+    when_gold = np.where(in_span, _CONFUSION_COST, _MISS_COST)
+    costs = np.where(in_span[:, None], when_gold, in_span * _FALSE_ALARM_COST)
+    np.fill_diagonal(costs, 0.0)
+    return costs.astype(np.float32)

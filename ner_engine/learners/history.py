@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ner_engine.learners.calibration import Calibration
 from ner_engine.learners.classifier import Classifier, Examples, Weights
 from ner_engine.text.hashing import Indexes
 
@@ -46,7 +47,13 @@ def design_matrix(examples: Examples, dtype: type) -> Any:
 
 
 def fitted_classifier(
-    model: Any, examples: Examples, dtype: type, *, scale: float, outside_bias: float
+    model: Any,
+    examples: Examples,
+    dtype: type,
+    calibration: Calibration,
+    *,
+    scale: float = 1.0,
+    outside_bias: float,
 ) -> Classifier:
     """Fit a linear model and keep its weights, times `scale`, with `outside_bias` added to O."""
     design, size = design_matrix(examples, dtype), len(examples.tags.names)
@@ -64,4 +71,6 @@ def fitted_classifier(
         history += dense[numbers]
     keys = examples.matrix.keys
     weights = Weights.from_dense(keys, dense[: len(keys)])
-    return Classifier(examples.tags, weights, bias, history, whole_sentence=False)
+    return Classifier(
+        examples.tags, weights, bias, history, whole_sentence=False, calibration=calibration
+    )

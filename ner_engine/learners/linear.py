@@ -15,6 +15,7 @@ from ner_engine.features.tokens import Tokens
 from ner_engine.learners.chain import Floats
 from ner_engine.learners.classifier import Classifier, Examples, Learner
 from ner_engine.learners.labeller import Arrays, Found, Training
+from ner_engine.learners.mentions import mix_mentions
 from ner_engine.learners.names import LINEAR_LEARNERS
 from ner_engine.learners.tags import TagSet
 
@@ -37,7 +38,10 @@ class LinearLabeller:
 
     def scores(self, tokens: Tokens) -> Floats:
         features = (feature for _, feature in self.features.extract(tokens))
-        return self.classifier.score(features, len(tokens))
+        scores = self.classifier.score(features, len(tokens))
+        if "mentions" in self.features.groups:
+            mix_mentions(scores, tokens.ids, len(tokens.words), tokens.document_bounds)
+        return scores
 
     def find(self, tokens: Tokens) -> Found:
         return self.classifier.find(self.scores(tokens), tokens.sentence_bounds)
@@ -67,6 +71,9 @@ def train(training: Training) -> tuple[LinearLabeller, Tokens]:
 
     progress(0.0)
     classifier = learner_named(training.learner)(examples, training.seed, progress)
+    if len(dev := features.tokenise(training.dev)):
+        scores = LinearLabeller(features, classifier).scores(dev)
+        classifier = classifier.calibrated(scores, dev.sentence_bounds, dev.gold())
     return LinearLabeller(features, classifier), tokens
 
 

@@ -8,16 +8,20 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from ner_engine.learners.calibration import Calibration
 from ner_engine.learners.classifier import Classifier, Examples
 from ner_engine.learners.history import fitted_classifier
 
 _PASSES: Final = 12
 _C: Final = 10.0
 _OUTSIDE_BIAS: Final = 0.0
+_CALIBRATION: Final = Calibration(1.0, 0.0)
 
 
 def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:
     # SAG keeps a few copies of the weights in single precision, where L-BFGS keeps 25 in double.
     model = LogisticRegression(C=_C, solver="sag", max_iter=_PASSES, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopped early
-        return fitted_classifier(model, examples, np.float32, scale=1.0, outside_bias=_OUTSIDE_BIAS)
+        return fitted_classifier(
+            model, examples, np.float32, _CALIBRATION, outside_bias=_OUTSIDE_BIAS
+        )

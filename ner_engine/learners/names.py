@@ -33,7 +33,10 @@ _CICERO: Final = (
 )
 
 FEATURE_GROUPS: Final = {
-    "default": (*_CICERO, "shapes", "morphology", "name-lists", "rules"),
+    "default": (
+        *(group for group in _CICERO if not group.startswith("skip-")),  # they cost accuracy
+        *("shapes", "morphology", "name-lists", "rules", "mentions"),
+    ),
     "cicero": _CICERO,
 }
 

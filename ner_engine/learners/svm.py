@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
+from ner_engine.learners.calibration import Calibration
 from ner_engine.learners.classifier import Classifier, Examples
 from ner_engine.learners.history import fitted_classifier
 
@@ -16,11 +17,12 @@ _C: Final = 0.1
 _TOLERANCE: Final = 0.1
 _SCALE: Final = 3.0  # turns margins into something like log odds, for the beam and confidences
 _OUTSIDE_BIAS: Final = 0.0
+_CALIBRATION: Final = Calibration(1.0, 0.0)
 
 
 def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:
     model = LinearSVC(C=_C, dual=True, tol=_TOLERANCE, max_iter=_PASSES, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopped early
         return fitted_classifier(
-            model, examples, np.float64, scale=_SCALE, outside_bias=_OUTSIDE_BIAS
+            model, examples, np.float64, _CALIBRATION, scale=_SCALE, outside_bias=_OUTSIDE_BIAS
         )

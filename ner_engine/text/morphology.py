@@ -148,7 +148,6 @@ def _build_index() -> dict[str, NDArray[Any]]:
         index[f"{part}_category"] = np.array([numbers[entry.category] for entry in entries], "i2")
         index[f"{part}_tags"] = string_keys(["+".join(entry.tags) for entry in entries])
     stems = morphemes("stem")
-    index["stem_lemma"] = string_keys([stem.lemma for stem in stems])
     index["stem_gloss"] = string_keys([stem.gloss.partition(";")[0] for stem in stems])
     index["stem_capital"] = np.array([stem.gloss[:1].isupper() for stem in stems])
     for table in ("AB", "AC", "BC"):
