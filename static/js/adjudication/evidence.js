@@ -57,8 +57,8 @@ export class Evidence {
     return talk.some((place) => overlap(place, extent));
   }
 
-  /** @param {boolean} withOriginals */
-  draw(withOriginals) {
+  /** @param {Span[][]} offered the readings that a question already shows */
+  draw(offered) {
     const { cursor, classes } = this.#desk;
     const { extent } = cursor;
     this.#list("opinion-list", this.#dissent, ({ class_id, confidence }) =>
@@ -70,7 +70,7 @@ export class Evidence {
       .flatMap((difference) => difference.messages);
     refill(
       byId("evidence"),
-      ...(withOriginals ? this.#readings(extent) : []),
+      ...this.#readings(extent, offered),
       ...this.#dissent
         .filter((span) => overlap(span, extent))
         .map((span) => this.#option(span, gettext("The tagger’s second opinion"), [span])),
@@ -87,9 +87,9 @@ export class Evidence {
     return this.#opinion.filter((span) => !spans.some((it) => sameSpan(it, span)));
   }
 
-  /** How each annotator first marked a place, unless all did as the draft does.
-   * @param {Extent} extent @returns {Child[]} */
-  #readings(extent) {
+  /** How each annotator first marked a place, if that adds to what is shown already.
+   * @param {Extent} extent @param {Span[][]} offered @returns {Child[]} */
+  #readings(extent, offered) {
     /** @param {Span[]} spans */
     const here = (spans) => spans.filter((span) => overlap(span, extent));
     /** @type {{names: string[], spans: Span[]}[]} */
@@ -99,8 +99,8 @@ export class Evidence {
       if (same) same.names.push(name);
       else readings.push({ names: [name], spans: here(spans) });
     }
-    const draft = here(this.#labelling.draft.content.spans);
-    if (readings.every(({ spans }) => sameSpans(spans, draft))) return [];
+    const shown = [...offered, here(this.#labelling.draft.content.spans)];
+    if (readings.every(({ spans }) => shown.some((it) => sameSpans(it, spans)))) return [];
     return readings.map(({ names, spans }) => {
       const name = gettext("At first: %(names)s", { names: names.join(", ") });
       return this.#option(extent, name, spans);

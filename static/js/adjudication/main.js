@@ -73,7 +73,7 @@ function draw() {
 function drawPanel() {
   card.draw();
   questions.draw();
-  evidence.draw(!questions.current || view.sources.some(({ kind }) => kind === "conference"));
+  evidence.draw(questions.current?.options.map(({ spans }) => spans) ?? []);
 }
 
 async function approve() {

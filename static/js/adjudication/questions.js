@@ -35,6 +35,8 @@ export class Questions {
     }));
     desk.cursor.addEventListener("change", () => {
       this.#picked = null;
+      const [span] = this.current?.options.flatMap(({ spans }) => spans) ?? [];
+      if (span) desk.classes.explain(span.class_id);
     });
     /** @param {number} step */
     const upOrDown = (step) => (this.#isChoosing ? this.#pick(step) : desk.cursor.moveLine(step));

@@ -1,6 +1,7 @@
 // The project's classes: the row of buttons above the text, and the guideline beside it.
 
 import { gettext } from "../site/i18n.js";
+import { directionOf } from "../text/direction.js";
 import { Passage } from "../text/passage.js";
 import { excerpt } from "../text/view.js";
 import { button, byId, element, fill } from "./dom.js";
@@ -124,8 +125,12 @@ export class Classes {
     if (this.#explained === undefined) return;
     const entityClass = this.get(this.#explained);
     const { id, name, definition, examples, counter_examples } = entityClass;
-    /** @type {(heading: string, items: HTMLElement[]) => HTMLElement[]} */
-    const part = (heading, items) => (items.length ? [element("h3", {}, heading), ...items] : []);
+    const dir = directionOf(examples.join(" "));
+    /** @type {(heading: string, kind: string, items: HTMLElement[]) => HTMLElement[]} */
+    const part = (heading, kind, items) =>
+      items.length
+        ? [element("h3", {}, heading), element("div", { class: kind, dir }, ...items)]
+        : [];
     /** @type {(text: string, look: string) => HTMLElement} */
     const example = (text, look) => phrase(text.split(/[[\]]/), look, id);
     fill(
@@ -134,17 +139,24 @@ export class Classes {
       element("p", { dir: "auto" }, definition),
       ...part(
         gettext("Examples"),
+        "examples",
         examples.map((text) => example(text, "span")),
       ),
       ...part(
         gettext("Not like this"),
-        counter_examples.flatMap(({ text, why }) => [
-          example(text, "wrong"),
-          element("p", { class: "aside-note", dir: "auto" }, why),
-        ]),
+        "counter-examples",
+        counter_examples.map(({ text, why }) =>
+          element(
+            "div",
+            { class: "counter-example" },
+            example(text, "wrong"),
+            element("p", { class: "aside-note", dir: "auto" }, why),
+          ),
+        ),
       ),
       ...part(
         gettext("Rulings"),
+        "rulings",
         this.#rulings
           .filter((ruling) => ruling.class_id === id)
           .map((ruling) => this.describeRuling(ruling)),

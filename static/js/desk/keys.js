@@ -16,7 +16,7 @@ const CAPS = {
   ArrowDown: "↓",
   Backquote: "`",
   Backslash: "\\",
-  Backspace: "⌫",
+  Backspace: "Del",
   BracketLeft: "[",
   BracketRight: "]",
   Comma: ",",

@@ -86,12 +86,13 @@ export class Card {
       .flatMap((hint) => classes.rulings.find(({ id }) => id === hint.ruling_id) ?? []);
     refill(
       byId("selected"),
-      element(
-        "p",
-        { class: "selected-words" },
-        this.#desk.words(extent),
-        classId !== undefined && classChip(classes.get(classId)),
-      ),
+      !selectedPrompt?.isRegion &&
+        element(
+          "p",
+          { class: "selected-words" },
+          this.#desk.words(extent),
+          classId !== undefined && classChip(classes.get(classId)),
+        ),
       ...(draft.isOpen ? this.#controls(selectedSpan, selectedPrompt) : []),
       ...rulings.map((ruling) => classes.describeRuling(ruling)),
     );
@@ -125,6 +126,10 @@ export class Card {
         ),
         note(gettext("Suggested: %(name)s. Another class’s key changes it.", { name })),
       ];
+    }
+    if (prompt) {
+      const noEntity = desk.action(gettext("No entity"), "Backspace", () => labelling.remove());
+      return [row(noEntity, note(gettext("Or press a class’s key.")))];
     }
     return [
       note(gettext("Press a class’s key to label it.")),

@@ -16,6 +16,7 @@ import { contains, inTextOrder } from "./spans.js";
 
 const NEST_INSET = 3; // pixels by which a highlight is smaller than the one round it
 const LABEL_GAP = 2;
+const PADDING = 2; // pixels beside a highlight's letters, where there is a space to hold them
 
 /**
  * Where an extent starts and ends on the screen.
@@ -73,12 +74,24 @@ export class Overlay {
 
   /** @param {Extent} extent @param {DOMRect} origin @returns {Box[]} */
   #boxes(extent, origin) {
-    return this.#layout.boxes(extent).map((box) => ({
-      left: box.left - origin.left,
-      right: box.right - origin.left,
+    const boxes = this.#layout.boxes(extent).map((box) => ({
+      left: box.left - origin.left - PADDING,
+      right: box.right - origin.left + PADDING,
       top: box.top - origin.top,
       bottom: box.bottom - origin.top,
     }));
+    if (!boxes.length) return boxes;
+    const { text } = this.#layout.passage;
+    const { start, end } = edgesOf(boxes, this.#layout.directionOf(extent) === "rtl");
+    const tightEdges = [
+      ...(extent.start > 0 && text.at(extent.start - 1).trim() ? [start] : []),
+      ...(text.at(extent.end).trim() ? [end] : []),
+    ];
+    for (const { box, x } of tightEdges) {
+      if (x === box.left) box.left += PADDING;
+      else box.right -= PADDING;
+    }
+    return boxes;
   }
 
   /** @param {Mark[]} marks */

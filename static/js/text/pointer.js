@@ -7,7 +7,7 @@ import { extentOf, sameExtent } from "./spans.js";
 /** @import { Point } from "./layout.js" */
 
 const DRAG_DISTANCE = 5; // pixels
-const HANDLE_REACH = 3; // a handle holds the piece that lies this many pixels inside it
+const HANDLE_REACH = 2; // a handle holds the piece that lies this many pixels inside it
 const SCROLL_RATE = 0.2; // of the pointer's distance beyond the pane, in each frame
 
 /** @param {Cursor} cursor @param {HTMLElement} scroller */
