@@ -9,14 +9,19 @@ from ner_engine.document import Document
 from ner_engine.formats import token_documents
 from ner_engine.formats.meta import PIECE_OF
 from ner_engine.formats.reading import Reading, quote
-from ner_engine.formats.token_documents import DIRECTION_MARKS, INVISIBLE, Mark, Sentence
+from ner_engine.formats.token_documents import (
+    DIRECTION_MARKS,
+    INVISIBLE,
+    NEW_DOCUMENT,
+    Mark,
+    Sentence,
+)
 from ner_engine.formats.token_layout import DOCUMENT_MARK, find_layout, is_comment, split_line
 from ner_engine.formats.token_tags import LONGEST_SENTENCE, Row, Tags, cut_long_run
 from ner_engine.formats.writing import Writing
 from ner_engine.tagging_scheme import OUTSIDE, decode
 
 _BLANK: Final = INVISIBLE + "\x1a"  # DOS ends a file with Ctrl-Z
-_NEW_DOCUMENT: Final = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?")
 _LOST_SEPARATOR: Final = re.compile(r"([^A-Za-z\s]+)(O|[BI]-[A-Z]+)")
 _LOST_LINE_END: Final = re.compile(r"(O|[BI]-[A-Z]+)([\u0621-\u064a]+)")
 
@@ -100,7 +105,7 @@ class _Parser:
         sound = True
         for number, line in enumerate(block, first):
             bare = line.strip(INVISIBLE)
-            new_document = _NEW_DOCUMENT.fullmatch(bare)
+            new_document = NEW_DOCUMENT.fullmatch(bare)
             if new_document or bare.startswith(DOCUMENT_MARK):
                 yield from self._tags.sentences(rows)
                 yield Mark(new_document[1] if new_document else None)

@@ -1,16 +1,19 @@
-"""The records of a JSON Lines file or of a JSON array, one at a time, and checks of their fields."""
+"""The records of a JSON Lines file or of a JSON array, one at a time, and their fields."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Final, TypeVar
 
 import orjson
 
-from ner_engine.document import Span
+from ner_engine.document import Document, Span
 from ner_engine.errors import InputError
 from ner_engine.formats import limits
+from ner_engine.formats.meta import own_meta
 from ner_engine.formats.reading import GiveUp, Reading, quote
 from ner_engine.formats.report import Report
 from ner_engine.formats.source import Source
@@ -92,19 +95,23 @@ def storable(value: T) -> T:
     return value
 
 
+def quiet_records(source: Source) -> Iterator[Record]:
+    """The good records, for looking ahead. The reader meets the bad ones, and reports them."""
+    with suppress(InputError, GiveUp):
+        for _, record in records(Reading(replace(source), Report())):
+            yield record
+
+
 def recognise(source: Source) -> str:
-    try:
-        for _, record in islice(records(Reading(source, Report())), 200):
-            if name := _format_of(record):
-                return name
-    except (InputError, GiveUp):
-        pass  # the reader meets the same fault, and reports it
-    return "jsonl"
+    names = map(_format_of, islice(quiet_records(source), 200))
+    return next(filter(None, names), "jsonl")
 
 
 def _format_of(record: Record) -> str | None:
     if "spans" in record or "layers" in record:
         return "jsonl"
+    if "wifaq_offsets" in record:
+        return "doccano"
     if "tokens" in record and ("text" not in record or "ner_tags" in record):
         return "huggingface"
     if isinstance(record.get("data"), dict) or "annotation_id" in record:
@@ -146,6 +153,18 @@ def make_span(start: Any, end: Any, label: Any, confidence: Any = None) -> Span:
     return Span(start, end, label.strip(), confidence)
 
 
+def span_from(item: object) -> Span:
+    """A span in any of the shapes that tools write."""
+    match item:
+        case (
+            [start, end, label]
+            | {"start_offset": start, "end_offset": end, "label": label}
+            | {"start": start, "end": end, "label": label}
+        ):
+            return make_span(start, end, label)
+    raise InputError("field", f'{quote(item)} is not a span such as [4, 8, "PER"]')
+
+
 def _whole_number(value: object) -> int:
     if not re.fullmatch(r"-?\d{1,12}(\.0)?", str(value)):
         found = "missing" if value is None else quote(value)
@@ -157,6 +176,23 @@ def identifier(value: object) -> str | None:
     if value is not None and type(value) not in (str, int):
         raise InputError("field", f"the id {quote(value)} is not a string or a whole number")
     return None if value is None else str(value)
+
+
+def carry(document: Document) -> Record:
+    """The id, split and metadata, under keys that another tool hands back untouched."""
+    fields = {"wifaq_id": document.id, "wifaq_split": document.split, "meta": own_meta(document)}
+    return {key: value for key, value in fields.items() if value}
+
+
+def carried_fields(record: Record, own_keys: Container[str]) -> Record:
+    """The reverse of `carry`. Keys that are not the format's own are metadata too."""
+    rest = {key: value for key, value in record.items() if key not in own_keys}
+    name = rest.pop("id", None)
+    name, split = rest.pop("wifaq_id", name), rest.pop("wifaq_split", None)
+    if isinstance(rest.get("meta"), dict):
+        inner = rest.pop("meta")
+        rest |= inner
+    return {"id": identifier(name), "split": split, "meta": storable(rest)}
 
 
 def json_line(record: Record) -> bytes:

@@ -1,19 +1,25 @@
-"""Offsets in other units than code points."""
+"""Offsets in other units than code points, and checking spans against the text that they quote."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Final
 
 from ner_engine.document import Span
 from ner_engine.errors import InputError
+from ner_engine.formats.reading import Reading, describe, quote
 
 CODE_POINTS: Final = "code-points"
 UTF16: Final = "utf-16"
 GRAPHEMES: Final = "graphemes"
 UNITS: Final = (CODE_POINTS, UTF16, GRAPHEMES)
+
+Convert = Callable[[int], int]
+
 _TWO_UNITS: Final = re.compile("[\U00010000-\U0010ffff]")
+# Two characters from outside this class are never one grapheme.
+_MAY_JOIN: Final = re.compile(r"[^\n -~\u00ab\u00bb\u060c\u061b\u061f\u0621-\u064a\u0660-\u066d]+")
 
 
 class Utf16:
@@ -33,23 +39,82 @@ class Utf16:
         return unit - before
 
 
-def to_code_points(text: str, spans: Sequence[Span], unit: str) -> Sequence[Span]:
-    """The spans, counted in `unit`, as code points. Raises InputError if one cannot be."""
-    if unit == UTF16 and _TWO_UNITS.search(text):
-        convert = Utf16(text).to_points
-        spans = [replace(span, start=convert(span.start), end=convert(span.end)) for span in spans]
-    elif unit == GRAPHEMES:
-        import regex
-
-        starts = [match.start() for match in regex.finditer(r"\X", text)] + [len(text)]
-        _check_inside(spans, len(starts) - 1)
-        spans = [replace(span, start=starts[span.start], end=starts[span.end]) for span in spans]
-    _check_inside(spans, len(text))
-    return spans
+def converter(text: str, unit: str) -> Convert | None:
+    """From offsets in `unit` to code points, or None where the two are the same."""
+    if unit == UTF16:
+        return Utf16(text).to_points if _TWO_UNITS.search(text) else None
+    return _skipping(list(_joined(text))) if unit == GRAPHEMES else None
 
 
-def _check_inside(spans: Iterable[Span], length: int) -> None:
-    for span in spans:
-        if not 0 <= span.start < span.end <= length:
-            cause = f"the span {span.start}-{span.end} is empty or outside the text of {length} characters"
-            raise InputError("span-range", cause)
+def _skipping(uncounted: list[int]) -> Convert | None:
+    """For offsets that leave out the characters at these positions."""
+    counted_before = [position - index for index, position in enumerate(uncounted)]
+    return (lambda offset: offset + bisect_right(counted_before, offset)) if uncounted else None
+
+
+def _joined(text: str) -> Iterator[int]:
+    """The positions of the characters that continue a grapheme."""
+    import regex
+
+    find_clusters = regex.compile(r"\X").finditer
+    for run in _MAY_JOIN.finditer(text):
+        for cluster in find_clusters(text, max(run.start() - 1, 0), run.end() + 1):
+            yield from range(cluster.start() + 1, cluster.end())
+
+
+def converted(spans: Sequence[Span], convert: Convert | None) -> Sequence[Span]:
+    if convert is None:
+        return spans
+    return [replace(span, start=convert(span.start), end=convert(span.end)) for span in spans]
+
+
+def same_words(first: str, second: str) -> bool:
+    """Equal but for white space, which tools rewrite when they quote a span."""
+    return first == second or first.split() == second.split()
+
+
+def check_quotes(
+    reading: Reading,
+    text: str,
+    spans: Sequence[Span],
+    quotes: Sequence[str | None],
+    line: int | None,
+    lines: Sequence[int] = (),
+    same: Callable[[str, str], bool] = same_words,
+) -> Sequence[Span]:
+    """The spans, counted in the way that makes every one hold the text quoted with it.
+
+    `lines` gives each span's own line, where it has one.
+    """
+
+    def mismatches(candidates: Sequence[Span]) -> list[int]:
+        return [
+            index
+            for index, (span, quoted) in enumerate(zip(candidates, quotes, strict=True))
+            if quoted is not None and not same(text[max(span.start, 0) : span.end], quoted)
+        ]
+
+    wrong = mismatches(spans)
+    if not wrong:
+        return spans
+    line_ends = [match.start() + 1 for match in re.finditer("\r\n", text)]
+    countings: dict[str, Convert | None] = {
+        "they count UTF-16 units": converter(text, UTF16),
+        "they count a Windows line end as one character": _skipping(line_ends),
+    }
+    if (reading.companion or reading.source).first_bytes(3) == "\ufeff".encode():
+        countings["they count the byte order mark"] = lambda offset: max(offset - 1, 0)
+    for reason, convert in countings.items():
+        try:
+            moved = converted(spans, convert)
+        except InputError:
+            continue
+        if not mismatches(moved):
+            reading.note("offset-unit", reason, line)
+            return moved
+    span = spans[wrong[0]]
+    cause = f"the span {describe(text, span)} says that it is {quote(quotes[wrong[0]])}"
+    if len(wrong) > 1:
+        cause += f", and {len(wrong) - 1} more spans differ too"
+    place = lines[wrong[0]] if lines else line
+    raise InputError("span-text", f"{cause}; was the text changed after annotation?", line=place)

@@ -1,41 +1,31 @@
 """Which files belong together: a text with its annotations, and several annotators' copies."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Final
+from contextlib import suppress
+from dataclasses import replace
 
+from ner_engine.errors import InputError
 from ner_engine.formats.inputs import PAIRS
+from ner_engine.formats.part import ANNOTATORS_FOLDER, Part
 from ner_engine.formats.report import Report
 from ner_engine.formats.source import Source
 
-# In a folder or zip, `annotators/NAME/...` is that person's version of what lies beside it.
-ANNOTATORS_FOLDER: Final = "annotators"
-
-
-@dataclass(frozen=True, slots=True)
-class Part:
-    """One file to read. The parts of a group are versions of the same documents."""
-
-    source: Source
-    format: str | None = None
-    companion: Source | None = None
-    group: str | None = None
-    annotator: str | None = None  # in a group, None is the agreed version
-    id: str | None = None
-    # doccano lists a text in every member's file, whether or not they opened it.
-    lists_unopened: bool = False
-    finished: bool = True
-
 
 def plan(sources: list[Source], format: str | None, report: Report) -> list[Part]:
-    parts = list(_pair(sources, format))
-    if len(parts) > 1:
-        parts = _group_folders(parts)
-    first = {part.group: index for index, part in reversed(list(enumerate(parts)))}
-    order = sorted(
-        enumerate(parts), key=lambda p: p[0] if p[1].group is None else first[p[1].group]
-    )
-    return [part for _, part in order]
+    """The parts in the order given, but with each group's together."""
+    parts = _open_projects(list(_pair(sources, format)), report)
+    parts = _group_folders(parts)
+    if format in (None, "doccano"):
+        parts = _group_doccano_members(parts)
+    groups: dict[object, list[Part]] = defaultdict(list)
+    for part in parts:
+        groups[part if part.group is None else part.group].append(part)
+    return [part for members in groups.values() for part in members]
+
+
+def _folder(part: Part) -> str:
+    return part.source.name.rpartition("/")[0]
 
 
 def _pair(sources: list[Source], format: str | None) -> Iterator[Part]:
@@ -45,9 +35,8 @@ def _pair(sources: list[Source], format: str | None) -> Iterator[Part]:
         for source in sources
     }
     for name, (annotations, text) in PAIRS.items():
-        for source in sources:
-            if not source.name.endswith(annotations) or source not in parts:
-                continue
+        paired = [source for source in sources if source.name.endswith(annotations)]
+        for source in paired:
             companion = by_name.get(source.name.removesuffix(annotations) + text)
             if format in (None, name):
                 parts[source] = replace(parts[source], format=name, companion=companion)
@@ -55,24 +44,64 @@ def _pair(sources: list[Source], format: str | None) -> Iterator[Part]:
                     parts.pop(companion, None)
             elif companion:
                 del parts[source]
+        if format == name:  # a text that nobody has annotated yet
+            for source in (source for source in parts if source.name.endswith(text)):
+                parts[source] = replace(parts[source], format="text" if name == "brat" else "sgml")
     yield from parts.values()
 
 
+def _open_projects(parts: list[Part], report: Report) -> list[Part]:
+    for manifest in [part for part in parts if part.source.relative.match("exportedproject*.json")]:
+        from ner_engine.formats.inception import project_parts
+
+        inside = [part for part in parts if part.source.name.startswith(f"{_folder(manifest)}/")]
+        if manifest.source.chosen:
+            cause = "this only describes an INCEpTION project; give its whole zip"
+            raise manifest.source.error("format", cause)
+        used = set(inside)
+        parts = [part for part in parts if part not in used]
+        parts += project_parts(manifest.source, inside, report)
+    return parts
+
+
 def _group_folders(parts: list[Part]) -> list[Part]:
-    roots = {place[0] for part in parts if (place := _annotator_folder(part.source))}
+    places = {
+        part: (part.source.name.rsplit("/", 3)[0], part.source.relative.parts[-2])
+        for part in parts
+        if part.source.relative.match(f"{ANNOTATORS_FOLDER}/*/*")
+    }
+    roots = {root for root, _ in places.values()}
     grouped = []
     for part in parts:
-        source = part.source
-        if part.group is None and not source.chosen:
-            root, annotator = _annotator_folder(source) or (source.name.rpartition("/")[0], None)
-            if root in roots:
-                part = replace(part, group=root, annotator=annotator)
+        root, annotator = places.get(part, (_folder(part), None))
+        if part.group is None and root in roots:
+            part = replace(part, group=root, annotator=annotator)
         grouped.append(part)
     return grouped
 
 
-def _annotator_folder(source: Source) -> tuple[str, str] | None:
-    parts = source.relative.parts
-    if len(parts) < 3 or parts[-3] != ANNOTATORS_FOLDER:
-        return None
-    return source.name.rsplit("/", 3)[0], parts[-2]
+def _group_doccano_members(parts: list[Part]) -> list[Part]:
+    """Files that lie side by side and list the same texts under the same ids."""
+    folders: dict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        if part.group is None and part.source.suffix == ".jsonl":
+            folders[_folder(part)].append(part)
+    members: dict[Part, Part] = {}
+    for folder, files in folders.items():
+        texts = {part: _member_texts(part.source) for part in files if len(files) > 1}
+        listings = Counter(text for listed in texts.values() for text in listed)
+        for part, listed in texts.items():
+            if any(listings[text] > 1 for text in listed):
+                name = part.source.relative.stem
+                members[part] = replace(part, group=folder, annotator=name, is_member=True)
+    return [members.get(part, part) for part in parts]
+
+
+def _member_texts(source: Source) -> set[int]:
+    from ner_engine.formats import doccano, json_records
+
+    with suppress(InputError):  # the reader meets the same fault, and reports it
+        if json_records.recognise(source) == "doccano":
+            records = json_records.quiet_records(source)
+            return set(map(hash, doccano.member_texts(records, exports_only=source.chosen)))
+    return set()

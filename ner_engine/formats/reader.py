@@ -1,16 +1,18 @@
 """Read any files, folders and zips as one stream of documents."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.formats.inputs import Inputs, Paths
-from ner_engine.formats.layers import merge_layers, settle
+from ner_engine.formats.layers import merge_layers, take_layer
 from ner_engine.formats.meta import origin
-from ner_engine.formats.plan import Part, plan
+from ner_engine.formats.offsets import UNITS
+from ner_engine.formats.part import Part
+from ner_engine.formats.plan import plan
 from ner_engine.formats.reading import GiveUp, Reading
 from ner_engine.formats.recognise import SELF_ENCODED, recognise
 from ner_engine.formats.registry import FORMATS, READABLE, find_format
@@ -35,29 +37,38 @@ def read(
     file that does not settle it. `annotator` takes that person's layer as the spans.
     """
     report = Report() if report is None else report
-    if format:
-        find_format(format, READABLE)
-    _check_encoding(encoding)
+    _check_choices(format, encoding, offsets)
+    start = partial(
+        Reading, report=report, label_map=label_map or {}, offsets=offsets, skip_bad=skip_bad
+    )
+    annotators: set[str] = set()
     with ExitStack() as stack, suppress(GiveUp):
         sources = Inputs(stack, encoding).find(paths)
-        reader = _Reader(report, format, label_map or {}, offsets, skip_bad)
-        for document in reader.documents(plan(sources, format, report)):
+        parts = plan(sources, format, report)
+        for document in _Files(report, format, start).documents(parts):
             if not document.text.strip():
                 report.note("empty-text", "there is no text", *origin(document))
             elif skip_bad or not report.bad:
-                document = settle(document, annotator, report)
-                report.documents += 1
-                report.spans += len(document.spans)
-                yield document
+                annotators.update(document.layers)
+                yield _accept(document, annotator, report)
     if report.bad and not skip_bad:
         raise report.failure()
+    name = sources[0].name if len(sources) == 1 else ""
     if not report.documents and not report.bad:
-        name = sources[0].name if len(sources) == 1 else ""
         raise InputError("empty", "\n".join(["no documents were found", *report.lines()]), name)
+    if annotator is not None and annotator not in annotators:
+        known = ", ".join(sorted(annotators)) or "none"
+        raise InputError(
+            "annotator", f"{annotator} has no layer; the annotators are: {known}", name
+        )
     report.progress = 1.0
 
 
-def _check_encoding(encoding: str | None) -> None:
+def _check_choices(format: str | None, encoding: str | None, offsets: str | None) -> None:
+    if format:
+        find_format(format, READABLE)
+    if offsets and offsets not in UNITS:
+        raise InputError("offset-unit", f"{offsets} is not one of the units {', '.join(UNITS)}")
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError) as error:
@@ -65,17 +76,19 @@ def _check_encoding(encoding: str | None) -> None:
         raise InputError("encoding", cause) from error
 
 
-class _Reader:
-    def __init__(
-        self,
-        report: Report,
-        format: str | None,
-        label_map: Mapping[str, str],
-        offsets: str | None,
-        skip_bad: bool,
-    ) -> None:
-        self._report, self._format = report, format
-        self._choices = (label_map, offsets, skip_bad)
+def _accept(document: Document, annotator: str | None, report: Report) -> Document:
+    if annotator is not None:
+        document = take_layer(document, annotator)
+    elif len(document.layers) > 1 and not document.labelled:
+        report.note("no-agreed-version", ", ".join(document.layers), *origin(document))
+    report.documents += 1
+    report.spans += len(document.spans)
+    return document
+
+
+class _Files:
+    def __init__(self, report: Report, format: str | None, start: Callable[..., Reading]) -> None:
+        self._report, self._format, self._start = report, format, start
         self._done = self._total = 0
 
     def documents(self, parts: list[Part]) -> Iterator[Document]:
@@ -90,14 +103,14 @@ class _Reader:
 
     def _read(self, part: Part) -> Iterator[Document]:
         source, report = part.source, self._report
-        reading = Reading(source, report, *self._choices, part.companion)
+        reading = self._start(source, companion=part.companion, is_member=part.is_member)
         with reading.record(None):  # what a reader cannot get past makes the rest of its file bad
-            if name := part.format or self._format or recognise(reading):
-                encoding = None if name in SELF_ENCODED else source.encoding
+            if name := part.format or recognise(reading, self._format):
+                encoding = None if name in SELF_ENCODED else (part.companion or source).encoding
                 report.files.append(FileRead(source.name, name, encoding))
                 if encoding and not (source.given_encoding or encoding.startswith("utf")):
                     reading.note("encoding", f"read as {encoding}; name another if that is wrong")
                 for document in FORMATS[name].load().read(reading):
-                    report.progress = (self._done + source.position) / self._total
-                    yield replace(document, id=part.id) if part.id else document
+                    report.progress = min((self._done + source.position) / self._total, 1.0)
+                    yield document
         self._done += source.size

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ner_engine.document import SPLITS, Document, Span
+from ner_engine.document import SPLITS, Document, Range, Span
 from ner_engine.errors import InputError
 from ner_engine.formats import limits
 from ner_engine.formats.meta import ORIGIN
@@ -28,6 +28,16 @@ def describe(text: str, span: Span) -> str:
     return f"{span.label} {span.start}-{span.end} {quote(text[span.start : span.end])}"
 
 
+def tidy_or_none(text: str, span: Span) -> Range | None:
+    """The span's tidy range, or None if it is blank. Raises InputError if it leaves the text."""
+    try:
+        return tidy_range(text, span.start, span.end)
+    except InputError as error:
+        if error.code == "span-blank":
+            return None
+        raise
+
+
 @dataclass(slots=True)
 class Reading:
     """One source being read, with the user's choices."""
@@ -38,12 +48,13 @@ class Reading:
     offsets: str | None = None
     skip_bad: bool = False
     companion: Source | None = None  # the text, where the annotations are a file of their own
+    is_member: bool = False  # one person's file in a doccano export of several
 
     def note(self, kind: str, detail: str = "", line: int | None = None) -> None:
         self.report.note(kind, detail, self.source.name, line)
 
-    def reject(self, code: str, cause: str, line: int | None) -> None:
-        self.report.reject(self.source.error(code, cause, line))
+    def reject(self, code: str, cause: str, line: int | None, file: str = "") -> None:
+        self.report.reject(InputError(code, cause, file or self.source.name, line))
         if not self.skip_bad and self.report.bad_count == LISTED:
             raise GiveUp
 
@@ -53,7 +64,20 @@ class Reading:
         try:
             yield
         except InputError as error:
-            self.reject(error.code, error.cause, error.line or line)
+            self.reject(error.code, error.cause, error.line or line, error.file)
+
+    def companion_text(self, suffix: str) -> str:
+        if self.companion is None:
+            cause = f"these are annotations without their text; add the {suffix} file of this name"
+            raise InputError("missing", cause)
+        return self.companion.text()
+
+    def unless_empty(self, text: str, span: Span, line: int | None) -> Span | None:
+        """For formats in which a span of no length is valid."""
+        if span.start == span.end:
+            self.note("empty-span", describe(text, span), line)
+            return None
+        return span
 
     def document(
         self,
@@ -114,13 +138,11 @@ class Reading:
         return tuple(tidy if in_a_row else self._untangle(text, tidy, line))
 
     def _trim(self, text: str, span: Span, line: int | None) -> Span | None:
-        try:
-            start, end = tidy_range(text, span.start, span.end)
-        except InputError as error:
-            if error.code != "span-blank":
-                raise
+        tidy = tidy_or_none(text, span)
+        if tidy is None:
             self.note("empty-span", describe(text, span), line)
             return None
+        start, end = tidy
         if (start, end) == (span.start, span.end):
             return span
         self.note("trimmed", f"{describe(text, span)} is now {start}-{end}", line)

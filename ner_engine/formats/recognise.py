@@ -7,13 +7,13 @@ from ner_engine.formats.inputs import office_format
 from ner_engine.formats.reading import Reading
 from ner_engine.formats.source import Source
 
-SELF_ENCODED: Final = frozenset({"docx", "xlsx", "xmi", "ace"})
+SELF_ENCODED: Final = frozenset({"docx", "xlsx"})
 _BY_SUFFIX: Final = {
     **dict.fromkeys((".conll", ".iob", ".iob2", ".bio", ".bmes"), "conll"),
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".txt", ".text", ""), "text"),
     **dict.fromkeys((".jsonl", ".json", ".ndjson"), "jsonl"),
-    ".conllu": "conllu",
+    **{f".{name}": name for name in ("conllu", "xmi", "docx", "xlsx")},
 }
 _UNREADABLE: Final = {
     b"%PDF": "this is a PDF; save its text as plain text or DOCX",
@@ -29,46 +29,51 @@ _MARKUP: Final = {
     "xmi": r"<xmi:XMI\b",
     "ace": r"<source_file\b",
     "enamex": r"<(?:ENAMEX|TIMEX|NUMEX)\s|<DOC [^<>]*ANNOTATED=",
-    "sgml": r"\A\s*(?:<[^<>]*>\s*){0,3}<DOC[\s>]",
+    "sgml": r"\A(?:<[^<>]*>\s*){0,3}<DOC[\s>]",
 }
-_SETTINGS: Final = re.compile(r"<(?:View|typeSystemDescription)\b")
+_SETTINGS: Final = re.compile(rb"<(?:View|typeSystemDescription)\b")
+_UNKNOWN: Final = "the format is not one that Wifaq knows; name it if it is"
 
 
-def recognise(reading: Reading) -> str | None:
+def recognise(reading: Reading, stated: str | None) -> str | None:
     """The format, or None for a file in a folder or zip that is no part of the corpus."""
     source = reading.source
-    magic = source.first_bytes(4)
-    if magic.startswith(b"PK\x03\x04"):
+    start = source.first_bytes(1000)
+    if start.startswith(b"PK\x03\x04"):
         return office_format(source)
-    cause = next((cause for start, cause in _UNREADABLE.items() if magic.startswith(start)), None)
-    if cause is None:
-        if source.suffix == ".conf":
-            cause = "these are a tool's settings, not a corpus"
-        elif name := _by_content(source) or _BY_SUFFIX.get(source.suffix):
-            return name
-        elif _SETTINGS.search(source.head()):
-            cause = "these are a tool's settings, not a corpus"
-        elif source.chosen and not source.head().lstrip().startswith("<"):
-            return "text"
-        else:
-            cause = "the format is not one that Wifaq knows; name it if it is"
+    cause = next((why for magic, why in _UNREADABLE.items() if start.startswith(magic)), None)
+    if source.suffix == ".conf" or (source.suffix == ".xml" and _SETTINGS.search(start)):
+        cause = "these are a tool's settings, not a corpus"
+    elif b"\0\0\0" in start and not source.chosen and source.suffix not in _BY_SUFFIX:
+        cause = cause or "this is not text"
+    if cause is None and (name := stated or _by_content(source) or _by_name(source)):
+        return name
     if source.chosen:
-        raise source.error("format", cause)
-    reading.note("skipped-file", cause)
+        raise source.error("format", cause or _UNKNOWN)
+    reading.note("skipped-file", cause or _UNKNOWN)
     return None
 
 
 def _by_content(source: Source) -> str | None:
-    from ner_engine.formats import json_records, token_layout
+    from ner_engine.formats import csv_table, json_records, token_layout
 
     head = source.head().lstrip()
     if head.startswith("#FORMAT=WebAnno"):
         return "webanno"
-    if re.match(r'\{\s*"|\[\s*[{\]]', head):
+    if re.match(r'\{\s*"|\[\s*(?:\{\s*["}]|\]\s*\Z)', head):
         return json_records.recognise(source)
+    if re.search(r"^1(?:-\d+)?(?:\t[^\t\n]+){9}$", head[:20_000], re.MULTILINE):
+        return "conllu"
+    if csv_table.looks_like_table(head):
+        return "csv"
     for name, pattern in _MARKUP.items():
         if "<" in head and re.search(pattern, head, re.IGNORECASE):
             return name
-    if re.search(r"^1(?:-\d+)?(?:\t[^\t\n]+){9}$", head[:20_000], re.MULTILINE):
-        return "conllu"
+    if re.match(r"T\d+\t\S+ \d+ \d+[;\t]", head):
+        return "brat"
     return "conll" if token_layout.looks_tagged(head) else None
+
+
+def _by_name(source: Source) -> str | None:
+    is_prose = source.chosen and not source.head().lstrip().startswith("<")
+    return _BY_SUFFIX.get(source.suffix, "text" if is_prose else None)

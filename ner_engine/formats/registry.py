@@ -42,7 +42,7 @@ FORMATS: Final[Mapping[str, Format]] = {
         Format("text", "Plain text", ".txt", many_files=True, keeps=("id", "unlabelled")),
         Format("conll", "CoNLL columns", ".conll", keeps=("tokens", "columns")),
         Format("conllu", "CoNLL-U", ".conllu", writes=False),
-        Format("brat", "brat standoff", ".ann", many_files=True, keeps=(*_FILE, "unlabelled")),
+        Format("brat", "brat standoff", ".ann", many_files=True, keeps=_FILE),
         Format("doccano", "doccano JSONL", ".jsonl", keeps=_RECORD),
         Format("label-studio", "Label Studio JSON", ".json", keeps=(*_RECORD, "layers")),
         Format("webanno", "WebAnno TSV 3", ".tsv", many_files=True, keeps=(*_FILE, "tokens")),

@@ -32,6 +32,7 @@ KINDS: Final = {
     "unfinished": "Skipped, unopened or unfinished annotations left out",
     "no-agreed-version": "Documents with several annotators and no agreed version",
     "offset-unit": "Offsets converted from another unit",
+    "outside-body": "Footnotes, comments and page headers left out",
     "extra-field": "Unknown fields",
     # Writing
     "nesting": "Nested spans that the format cannot hold",

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import math
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,8 +15,8 @@ from zipfile import BadZipFile
 from ner_engine.errors import InputError
 from ner_engine.formats import limits
 
-_ENCODINGS: Final = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1256", "iso8859_6"]
-_ENCODINGS_LATIN: Final = ["latin_1", "iso8859_2"]
+_ENCODINGS: Final = ["utf_8", "utf_16", "cp1256", "iso8859_6", "latin_1", "iso8859_2"]
+_MOST_CHAOS: Final = 0.5
 _SAMPLE_BYTES: Final = 2**20
 _CHUNK: Final = 2**17
 # zipfile raises RuntimeError for a password or a compression method that it lacks.
@@ -56,11 +57,6 @@ class Source:
         with self.open() as stream:
             return stream.read(count)
 
-    def whole_bytes(self) -> bytes:
-        content = self.first_bytes(min(self.size, limits.RECORD_CHARACTERS) + 1)
-        self._check_length(len(content), None)
-        return content
-
     @cached_property
     def encoding(self) -> str:
         if self.given_encoding:
@@ -71,8 +67,10 @@ class Source:
         if len(sample) == _SAMPLE_BYTES:  # end it between characters, in UTF-8 and UTF-16 alike
             ends = (end for end in range(len(sample), 0, -2) if sample[end - 1] <= ord(" "))
             sample = sample[: next(ends, None)]
-        match = from_bytes(sample, cp_isolation=_ENCODINGS + _ENCODINGS_LATIN).best()
-        if match is None:
+        # Tags and markup look like chaos to the library, so it must not drop Unicode for that.
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+        match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
+        if match is None or (match.chaos > _MOST_CHAOS and not match.encoding.startswith("utf")):
             cause = "this is not text in a known encoding; save it as UTF-8, or name its encoding"
             raise self.error("encoding", cause)
         return match.encoding

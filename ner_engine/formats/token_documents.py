@@ -1,5 +1,6 @@
 """Sentences of tokens to documents: tokens joined by a space, and sentences by a line feed."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -15,6 +16,7 @@ DIRECTION_MARKS: Final = (
     "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff\u200b"
 )
 INVISIBLE: Final = DIRECTION_MARKS + " \t\r\n\u00a0"
+NEW_DOCUMENT: Final = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?")
 _PIECE_WORDS: Final = 300
 _LONGEST_MARKED: Final = 50_000  # some tools write one mark at the top of a whole corpus
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Final
 
@@ -99,8 +100,9 @@ def tagged_sentences(
     if unsafe.search("".join(words)):
         writing.note("character", document, "white space inside a token written as _")
         words = [unsafe.sub("_", word) for word in words]
+    respell = partial(re.compile(rf"[|{_LINE_BREAKING}{re.escape(separator)}]").sub, "_")
     entities = [
-        (*cover(tokens, span)[:2], _label(document, writing, span, separator)) for span in spans
+        (*cover(tokens, span)[:2], writing.label(document, span, respell)) for span in spans
     ]
     tags = _tags(entities, len(tokens), writing.scheme, separator)
     values = [_column(document, name, tokens, unsafe) for name in columns]
@@ -123,15 +125,6 @@ def _visible(text: str, tokens: Sequence[Range]) -> Sequence[Range]:
         if start < end:
             visible.append((start, end))
     return visible
-
-
-def _label(document: Document, writing: Writing, span: Span, separator: str) -> str:
-    if span.label.isalnum():
-        return span.label
-    label = re.sub(rf"[|{_LINE_BREAKING}{re.escape(separator)}]", "_", span.label)
-    if label != span.label:
-        writing.note("label", document, f"{quote(span.label)} written as {label}")
-    return label
 
 
 def _tags(entities: list[Entity], length: int, scheme: str, separator: str) -> list[str]:

@@ -82,14 +82,17 @@ class Tags:
 
     def sentences(self, rows: list[Row]) -> Iterator[Sentence]:
         """The rows as a sentence, or as none if a tag is bad."""
-        sound = True
+        bad_before = self._reading.report.bad_count
         for row in rows:
-            with self._reading.record(row.line):
-                sound, was_sound = False, sound
-                row.tags = self._clean_all(row.tags)
-                sound = was_sound
+            if not all(map(self.known.__contains__, row.tags)) or len(row.tags) > 1:
+                with self._reading.record(row.line):
+                    self._check(row)
+        if self._reading.report.bad_count > bad_before:
+            return
+        for row in rows:
+            row.tags = [self.known[tag] for tag in row.tags]
         rows = self._drop_empty(rows)
-        if not (sound and rows):
+        if not rows:
             return
         entities = None
         if any(len(row.tags) > 1 for row in rows):
@@ -103,41 +106,34 @@ class Tags:
             [row.line for row in rows], [row.word for row in rows], entities, columns
         )
 
-    def _clean_all(self, written: Sequence[str]) -> list[str]:
-        tags = []
-        for tag in (part for field in written for part in field.split("|")):
-            clean = self.clean(tag.strip(INVISIBLE))
-            if clean is None:
+    def _check(self, row: Row) -> None:
+        row.tags = [part.strip(INVISIBLE) for written in row.tags for part in written.split("|")]
+        for tag in row.tags:
+            if self.clean(tag) is None:
                 cause = (
                     f"{quote(tag)} is not a tag such as O or B-PER; correct it, or map it to one"
                 )
                 raise InputError("tag", cause)
-            tags.append(clean)
-        if len(tags) > limits.SPAN_DEPTH:
+        if len(row.tags) > limits.SPAN_DEPTH:
             raise InputError("too-deep", f"a token has over {limits.SPAN_DEPTH} tags")
-        return tags
 
     def _drop_empty(self, rows: list[Row]) -> list[Row]:
         kept: list[Row] = []
-        opened: set[str] = set()  # by a dropped token, so the next one must open them instead
+        dropped: list[Row] = []
         for row in rows:
             row.word = row.word.strip(INVISIBLE)
             if not row.word.strip():
                 self._reading.note("empty-token", f"tagged {' '.join(row.tags)}", row.line)
-                opened = {
-                    tag[2:] for tag in row.tags if not tag.startswith("I") or tag[2:] in opened
-                }
-                opened |= (
-                    {tag[2:] for tag in kept[-1].tags} - {tag[2:] for tag in row.tags}
-                    if kept
-                    else set()
-                )
+                dropped.append(row)
                 continue
-            if opened:
+            if dropped:  # an entity goes on across them only if it went on through each
                 row.tags = [
-                    f"B{t[1:]}" if t[:1] == "I" and t[2:] in opened else t for t in row.tags
+                    f"B{tag[1:]}"
+                    if tag[0] == "I" and any(tag not in d.tags for d in dropped)
+                    else tag
+                    for tag in row.tags
                 ]
-                opened = set()
+                dropped = []
             kept.append(row)
         return kept
 

@@ -15,7 +15,7 @@ from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.formats.layers import take_layer
 from ner_engine.formats.meta import ORIGIN, PIECE_OF
-from ner_engine.formats.plan import ANNOTATORS_FOLDER
+from ner_engine.formats.part import ANNOTATORS_FOLDER
 from ner_engine.formats.registry import WRITABLE, Format, find_format
 from ner_engine.formats.report import Report
 from ner_engine.formats.writing import Writing
@@ -63,7 +63,7 @@ def write(
     if row.many_files and not bare and path.suffix.lower() != ".zip":
         _to_folder(_files(counted, row, writing), path)
     else:
-        with _replacing(path) as stream:
+        with replacing(path) as stream:
             _to_stream(counted, stream, row, writing, bare)
     return writing.report
 
@@ -78,7 +78,7 @@ def _count_losses(
             "meta": document.meta.keys() - {ORIGIN, PIECE_OF},
             "id": document.id and PIECE_OF not in document.meta,
             "split": document.split,
-            "layers": document.layers,
+            "layers": [*document.layers.values()] not in ([], [document.spans]),
             "tokens": document.tokens or document.sentences,
             "columns": document.columns,
             "confidence": any(span.confidence is not None for span in document.spans),
@@ -119,15 +119,13 @@ def _files(
     taken: set[str] = set()
     labels: set[str] = set()
     for document in documents:
-        name = _free_name(document.id or f"document-{writing.report.documents}", taken)
+        name = free_name(document.id or f"document-{writing.report.documents}", taken)
         if document.id and name != document.id:
             writing.note("id", document, f"written as {name}")
         layers = document.layers if "layers" in row.keeps else {}
         folders: set[str] = set()
         versions = {
-            f"{ANNOTATORS_FOLDER}/{_free_name(annotator, folders)}/": take_layer(
-                document, annotator
-            )
+            f"{ANNOTATORS_FOLDER}/{free_name(annotator, folders)}/": take_layer(document, annotator)
             for annotator in layers
         }
         if document.labelled or document.spans or not layers:
@@ -140,7 +138,7 @@ def _files(
         yield from module.settings(sorted(labels)).items()
 
 
-def _free_name(wanted: str, taken: set[str]) -> str:
+def free_name(wanted: str, taken: set[str]) -> str:
     """A file name that is valid everywhere, and new even where case is ignored."""
     name = stem = (
         _UNSAFE_IN_NAME.sub("_", wanted).encode()[:_NAME_BYTES].decode(errors="ignore") or "_"
@@ -162,7 +160,7 @@ def _draft(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
         with path.open("wb") as stream:
             yield stream

@@ -1,10 +1,10 @@
 """What every writer shares: the user's choices and the account of what is lost."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ner_engine.document import Document, Span
-from ner_engine.formats.reading import describe
+from ner_engine.formats.reading import describe, quote
 from ner_engine.formats.report import Report
 from ner_engine.spans import split_clashes
 
@@ -19,6 +19,12 @@ class Writing:
 
     def note(self, kind: str, document: Document, detail: str = "") -> None:
         self.report.note(kind, detail, document.id or f"document {self.report.documents}")
+
+    def label(self, document: Document, span: Span, respell: Callable[[str], str]) -> str:
+        label = respell(span.label)
+        if label != span.label:
+            self.note("label", document, f"{quote(span.label)} written as {label}")
+        return label
 
     def flat(self, document: Document, spans: Sequence[Span]) -> list[Span]:
         """The outermost spans."""

@@ -1,0 +1,76 @@
+"""Hugging Face token classification: one sentence a line, as lists of tokens and tags."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import IO, Final
+
+from ner_engine.document import Document
+from ner_engine.errors import InputError
+from ner_engine.formats import token_documents
+from ner_engine.formats.json_records import Record, expect, identifier, json_line, records
+from ner_engine.formats.reading import Reading, quote
+from ner_engine.formats.token_documents import Mark, Sentence
+from ner_engine.formats.token_tags import Row, Tags
+from ner_engine.formats.writing import Writing
+
+_TAG_KEYS: Final = ("ner_tags", "tags", "labels", "ner")
+_OWN_KEYS: Final = frozenset({"id", "document_id", "tokens"})
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    return token_documents.documents(reading, _sentences(reading))
+
+
+def _sentences(reading: Reading) -> Iterator[Sentence | Mark]:
+    tags = Tags(reading)
+    current = None
+    for line, record in records(reading):
+        with reading.record(line):
+            if (name := identifier(record.get("document_id"))) != current:
+                current = name
+                yield Mark(name)
+            yield from tags.sentences(_rows(reading, line, record))
+    tags.note_rare_labels()
+
+
+def _rows(reading: Reading, line: int, record: Record) -> list[Row]:
+    words = [
+        expect(word, str, "a token") for word in expect(record.get("tokens"), list, '"tokens"')
+    ]
+    key = next((key for key in _TAG_KEYS if key in record), None)
+    tags = [str(tag) for tag in expect(record[key], list, f'"{key}"')] if key else None
+    if tags is not None and len(tags) != len(words):
+        raise InputError("field", f"there are {len(words)} tokens but {len(tags)} tags")
+    if number := next(
+        (t for t in tags or () if t.isdecimal() and t not in reading.label_map), None
+    ):
+        cause = f"the tag {number} is a number, and the file does not name it; map each to its name"
+        raise InputError("tag", f"{cause}, as in 0<TAB>O and 1<TAB>B-PER")
+    columns = {}
+    for name, values in record.items():
+        if name in _OWN_KEYS or name == key:
+            continue
+        if isinstance(values, list) and len(values) == len(words):
+            columns[name.removesuffix("_tags")] = values
+        else:
+            reading.note("extra-field", f"{quote(name)} left out", line)
+    return [
+        Row(line, word, [tags[i]] if tags else [], {name: str(v[i]) for name, v in columns.items()})
+        for i, word in enumerate(words)
+    ]
+
+
+def write(documents: Iterable[Document], out: IO[bytes], writing: Writing) -> None:
+    from ner_engine.formats.token_export import tagged_sentences
+
+    writing.report.scheme = writing.scheme
+    numbers, previous = count(), None
+    for document in documents:
+        name = document.id or f"document-{writing.report.documents}"
+        if name == previous:  # or the two would be read as one
+            name = f"{name}-{writing.report.documents}"
+            writing.note("id", document, f"written as {name}")
+        previous = name
+        for sentence in tagged_sentences(document, writing):
+            place = {"id": str(next(numbers)), "document_id": name}
+            out.write(json_line(place | {"tokens": sentence.words, "ner_tags": sentence.tags}))

@@ -1,0 +1,15 @@
+"""The one error for a Word or Excel file that its library cannot open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ner_engine.errors import InputError
+
+
+@contextmanager
+def opening(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # both libraries pass on whatever zip or XML fault they meet
+        cause = f"this is not a readable {kind} file ({error}); open it and save it again"
+        raise InputError("unreadable", cause) from error
