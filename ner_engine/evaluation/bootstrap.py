@@ -4,6 +4,7 @@ Every figure is a function of counts that add up over documents, so a resample i
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -27,6 +28,12 @@ class Resampler:
         for row in weights[1:] if documents else ():
             row[:] = np.bincount(generator.integers(documents, size=documents), minlength=documents)
         self._weights = np.ascontiguousarray(weights.T)
+
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def of(documents: int) -> "Resampler":
+        """Drawing takes longer than most figures, and the draws are always the same."""
+        return Resampler(documents)
 
     def sums(self, documents: Integers, counts: Floats) -> Floats:
         """Add up rows of counts, each from the given document.

@@ -51,13 +51,15 @@ def _partners(ours: Sequence[Document], theirs: Sequence[Document]) -> dict[int,
     )
     partners: dict[int, int] = {}
     for key in keys:
+        if len(partners) in (len(ours), len(theirs)):
+            break
         taken = set(partners.values())
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
         for place, document in enumerate(theirs):
             if place not in taken:
                 waiting[key(document)].append(place)
         for place, document in enumerate(ours):
-            if waiting and place not in partners and (same := waiting.get(key(document))):
+            if place not in partners and (same := waiting.get(key(document))):
                 partners[place] = same.popleft()
     return partners
 

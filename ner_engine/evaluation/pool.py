@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -70,9 +69,9 @@ class Pool:
         )
         self._first_class = _starts(np.array([len(counted.labels) + 1 for counted in tallies], int))
 
-    @cached_property
+    @property
     def resampler(self) -> Resampler:
-        return Resampler(len(self.documents))
+        return Resampler.of(len(self.documents))
 
     def rows(self, fact_type: int) -> Rows:
         chosen = np.flatnonzero(self._types == fact_type)

@@ -1,0 +1,264 @@
+"""A project's agreement report: the engine's figures, and those that only a site can know."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from functools import cached_property
+from typing import Any, Final
+
+import numpy as np
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Document
+from annotator.projects.models import Project
+from annotator.projects.tagset import Tagset
+from annotator.reports.counts import Contribution, Counted, counts_for
+from annotator.reports.work import reported_layers
+from annotator.workflow.access import cases_of
+from annotator.workflow.models import Layer, Stage
+from ner_engine.evaluation.agreement import Agreement, Part
+from ner_engine.evaluation.bootstrap import Resampler
+from ner_engine.evaluation.figure import Figure, f1_figure
+from ner_engine.evaluation.pool import Compared, Pairing
+from ner_engine.evaluation.scores import ratio
+
+BREAKDOWNS: Final = ("week", "guideline", "genre")
+REFERENCES: Final = ("other-pair", "gold")
+CONDITIONS: Final = ("with", "without")  # suggestions
+PAIRS: Final = ("1", "2")
+
+
+def week_of(moment: datetime, zone: tzinfo) -> str:
+    """The date of its Monday."""
+    day = moment.astimezone(zone).date()
+    return (day - timedelta(days=day.weekday())).isoformat()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One document of the report."""
+
+    counts: Counted
+    people: Mapping[str, Contribution]
+    words: int
+    genre: str
+    week: str  # in which its last blind annotation came in
+    chosen_by_model: bool
+
+    @property
+    def condition(self) -> str | None:
+        """Whether its annotators had suggestions, if it can take part in that comparison."""
+        had = {person.had_suggestions for person in self.counts.people}
+        if self.chosen_by_model or had not in ({True}, {False}):
+            return None
+        return "with" if True in had else "without"
+
+
+@dataclass(frozen=True, slots=True)
+class Stages:
+    """Individuals before the conference and pairs after it, on the same documents."""
+
+    before: Agreement
+    after: Agreement
+
+    @property
+    def gains(self) -> dict[str, Figure]:
+        """Both sides have the same documents in the same order, and so the same resamples."""
+        after = self.after.overall.figures
+        return {
+            name: after[name].gain_over(was) for name, was in self.before.overall.figures.items()
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """The work done with suggestions, or the work done without."""
+
+    documents: int
+    agreement: Part | None
+    words_an_hour: float | None
+
+
+class Report:
+    def __init__(
+        self, project: Project, layers: QuerySet[Layer], names: Mapping[int, str] | None = None
+    ) -> None:
+        """`layers` come from workflow.access. `names`, by user id, replace people's own."""
+        self.project = project
+        self.visible = layers
+        self.layers = reported_layers(layers)
+        self.tagset = Tagset.of(project.pk)
+        counts = counts_for(project, self.layers, self.tagset)
+
+        user_ids = {person.user_id for counted in counts.values() for person in counted.people}
+        users = User.objects.filter(pk__in=user_ids)
+        self.names = {user.pk: names[user.pk] if names else user.username for user in users}
+        self.full_names = {self.names[user.pk]: user.name for user in users if not names}
+
+        zone = timezone.get_default_timezone()
+        details = Document.objects.filter(project=project).order_by("pk")
+        self.entries: dict[int, Entry] = {}
+        for pk, words, genre, chosen in details.values_list(
+            "pk", "words", "genre", "case__chosen_by_model"
+        ):
+            if counted := counts.get(pk):
+                people = {self.names[person.user_id]: person for person in counted.people}
+                last = max(person.submitted_at for person in counted.people)
+                week = week_of(datetime.fromtimestamp(last, zone), zone)
+                self.entries[pk] = Entry(counted, people, words, genre, week, chosen)
+
+    def full_name(self, name: str) -> str:
+        return self.full_names.get(name, name)
+
+    @cached_property
+    def individuals(self) -> Agreement:
+        return self._between_individuals(self.entries)
+
+    @cached_property
+    def stages(self) -> Stages:
+        twice = {pk: entry for pk, entry in self.entries.items() if entry.counts.pair_results}
+        after = Agreement(
+            Compared(pk, PAIRS, tally)
+            for pk, entry in twice.items()
+            if (tally := entry.counts.pair_results)
+        )
+        return Stages(self._between_individuals(twice), after)
+
+    @cached_property
+    def waiting(self) -> int:
+        """Started documents that cannot count yet, because someone may still do them blind."""
+        started = cases_of(self.project).filter(sealed=True, calibration=False)
+        return started.exclude(stage__in=(Stage.NEW, Stage.FLAGGED)).count()
+
+    @cached_property
+    def group_of(self) -> dict[str, str]:
+        classes = self.project.classes.filter(merged_into=None)
+        return {each.code: each.group for each in classes if each.group}
+
+    @cached_property
+    def groups(self) -> dict[str, Part]:
+        return self.individuals.groups(self.group_of)
+
+    def key_of(self, breakdown: str, pairing: Pairing) -> str:
+        """The row of one of BREAKDOWNS in which the pairing counts."""
+        entry = self.entries[pairing.key]
+        if breakdown == "guideline":
+            two = (entry.people[pairing.first], entry.people[pairing.second])
+            return " + ".join(map(str, sorted({person.guideline_version for person in two})))
+        return entry.week if breakdown == "week" else entry.genre
+
+    def breakdown(self, name: str) -> dict[str, Part]:
+        parts = self.individuals.breakdown(lambda pairing: [self.key_of(name, pairing)])
+        if name == "guideline":
+            return {key: parts[key] for key in sorted(parts, key=_versions)}
+        return parts
+
+    @cached_property
+    def scores(self) -> dict[str, dict[str, Figure]]:
+        """Each person's span F1 against each of REFERENCES that they can be scored against."""
+        rows: defaultdict[tuple[str, str], list[Sequence[int]]] = defaultdict(list)
+        for place, entry in enumerate(self.entries.values()):
+            for name, person in entry.people.items():
+                for reference, counts in person.against.items():
+                    rows[name, reference].append((place, *counts))
+        resampler = Resampler.of(len(self.entries))
+        scores: dict[str, dict[str, Figure]] = {name: {} for name in sorted(self.names.values())}
+        for (name, reference), counted in rows.items():
+            scores[name][reference] = f1_figure(resampler, *np.array(counted).T)
+        return scores
+
+    @cached_property
+    def outcomes(self) -> dict[str, Counter[str]]:
+        """What became of each person's disputes and suggestions."""
+        totals: dict[str, Counter[str]] = {name: Counter() for name in sorted(self.names.values())}
+        for entry in self.entries.values():
+            for name, person in entry.people.items():
+                for outcome, count in person.outcomes.items():
+                    totals[name][outcome] += count
+        return totals
+
+    @cached_property
+    def conditions(self) -> dict[int, str]:
+        """For the documents of weeks that saw work both with and without suggestions: which."""
+        found = {pk: which for pk, entry in self.entries.items() if (which := entry.condition)}
+        seen = {(self.entries[pk].week, which) for pk, which in found.items()}
+        return {
+            pk: which
+            for pk, which in found.items()
+            if all((self.entries[pk].week, each) in seen for each in CONDITIONS)
+        }
+
+    @cached_property
+    def effects(self) -> dict[str, Effect]:
+        parts = self.individuals.breakdown(
+            lambda pairing: [which] if (which := self.conditions.get(pairing.key)) else []
+        )
+        effects = {}
+        for condition in CONDITIONS:
+            entries = [self.entries[pk] for pk, its in self.conditions.items() if its == condition]
+            timed = [
+                (entry.words, person.seconds)
+                for entry in entries
+                for person in entry.counts.people
+                if person.seconds
+            ]
+            speed = ratio(3600 * sum(row[0] for row in timed), sum(row[1] for row in timed))
+            effects[condition] = Effect(len(entries), parts.get(condition), speed)
+        return effects
+
+    def as_dict(self) -> dict[str, Any]:
+        stages = self.stages
+        return self.individuals.as_dict() | {
+            "compared": sorted(document.key for document in self.individuals.pool.documents),
+            "waiting": self.waiting,
+            "stages": {
+                "documents": stages.before.overall.documents,
+                "individuals": stages.before.overall.as_dict(),
+                "pairs": stages.after.overall.as_dict(),
+                "gain": _as_dicts(stages.gains),
+            },
+            "groups": _as_dicts(self.groups),
+            **{f"{name}s": _as_dicts(self.breakdown(name)) for name in BREAKDOWNS},
+            "people": {
+                name: {
+                    "full_name": self.full_name(name),
+                    "against": {
+                        reference: figure.as_dict() | {"independent": reference != "gold"}
+                        for reference, figure in scores.items()
+                    },
+                    "outcomes": dict(self.outcomes[name]),
+                    "acceptance_rate": self.acceptance_rate(name),
+                }
+                for name, scores in self.scores.items()
+            },
+            "suggestions": {
+                condition: {
+                    "documents": effect.documents,
+                    "agreement": effect.agreement and effect.agreement.as_dict(),
+                    "words_an_hour": effect.words_an_hour,
+                }
+                for condition, effect in self.effects.items()
+            },
+        }
+
+    def acceptance_rate(self, name: str) -> float | None:
+        return ratio(self.outcomes[name]["accepted"], self.outcomes[name]["offered"])
+
+    @staticmethod
+    def _between_individuals(entries: Mapping[int, Entry]) -> Agreement:
+        return Agreement(
+            Compared(pk, list(entry.people), tally)
+            for pk, entry in entries.items()
+            if (tally := entry.counts.first_pass)
+        )
+
+
+def _versions(key: str) -> list[int]:
+    return [int(version) for version in key.split("+")]
+
+
+def _as_dicts(values: Mapping[str, Part | Figure]) -> dict[str, Any]:
+    return {key: value.as_dict() for key, value in values.items()}

@@ -1,0 +1,159 @@
+"""Each document's counts, worked out once and kept.
+
+A kept count names the layers and class codes that it came from. Layers are frozen, so it is used
+only while those are the ones in force, and a figure is never out of date.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Final, NamedTuple
+
+import numpy as np
+import orjson
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+
+from annotator.projects.models import Project
+from annotator.projects.tagset import Tagset
+from annotator.reports.models import CaseCounts
+from annotator.reports.work import Work, disputes, load_work, suggested
+from annotator.workflow.models import Layer
+from ner_engine.document import Span
+from ner_engine.evaluation.tally import FACT_WIDTH, TALLY_VERSION, Tally, tally_layers
+
+SUMMARY_VERSION: Final = 1
+AT_ONCE: Final = 200  # documents counted between two short writes
+FACTS: Final = np.dtype("<i4")
+
+
+class Contribution(NamedTuple):
+    """One person's blind annotation of a document."""
+
+    user_id: int
+    pair: int
+    guideline_version: int
+    submitted_at: float  # a Unix time
+    seconds: int
+    had_suggestions: bool | None  # unknown for imported work
+    against: Mapping[str, Sequence[int]]  # matches and marks, against "gold" and "other-pair"
+    outcomes: Mapping[str, int]  # of their disputes and suggestions
+
+
+@dataclass(frozen=True, slots=True)
+class Counted:
+    people: Sequence[Contribution]
+    first_pass: Tally | None  # where two people or more did it
+    pair_results: Tally | None  # where two pairs conferred
+
+
+def counts_for(
+    project: Project,
+    layers: QuerySet[Layer],
+    tagset: Tagset,
+    progress: Callable[[float], object] | None = None,
+) -> dict[int, Counted]:
+    """By case id, for every case with an annotation among the reported `layers`."""
+    sources = _sources(layers)
+    kept = CaseCounts.objects.filter(case__project=project).values_list(
+        "case", "counted_from", "summary", "first_pass", "pair_results"
+    )
+    counts = {}
+    for case_id, counted_from, stored, *facts in kept:
+        if sources.get(case_id) == counted_from:
+            summary = orjson.loads(stored)
+            if all(tagset.code.get(class_id) == code for class_id, code in summary["classes"]):
+                counts[case_id] = _unpack(summary, *facts)
+
+    missing = [case_id for case_id in sources if case_id not in counts]
+    for start in range(0, len(missing), AT_ONCE):
+        works = load_work(layers, missing[start : start + AT_ONCE], tagset)
+        rows = [_count(work, tagset) for work in works.values() if work.annotations]
+        _keep(rows)
+        for row in rows:
+            counts[row.pk] = _unpack(orjson.loads(row.summary), row.first_pass, row.pair_results)
+        if progress:
+            progress(start / len(missing))
+    return dict(sorted(counts.items()))
+
+
+def _source_key(layer_ids: Iterable[int]) -> str:
+    return f"{TALLY_VERSION}.{SUMMARY_VERSION} {sorted(layer_ids)}"
+
+
+def _sources(layers: QuerySet[Layer]) -> dict[int, str]:
+    by_case = defaultdict(list)
+    annotated = set()
+    annotation = str(Layer.Kind.ANNOTATION)
+    for case_id, layer_id, kind in layers.values_list("case", "pk", "kind"):
+        by_case[case_id].append(layer_id)
+        if kind == annotation:
+            annotated.add(case_id)
+    return {case_id: _source_key(by_case[case_id]) for case_id in annotated}
+
+
+def _keep(rows: Sequence[CaseCounts]) -> None:
+    fields = ["counted_from", "summary", "first_pass", "pair_results"]
+    with suppress(IntegrityError), transaction.atomic():  # a document was deleted meanwhile
+        CaseCounts.objects.bulk_create(
+            rows, update_conflicts=True, update_fields=fields, unique_fields=["case"]
+        )
+
+
+def _count(work: Work, tagset: Tagset) -> CaseCounts:
+    first_pass, first_facts = _pack(work, [work.spans[layer.pk] for layer in work.annotations])
+    results = [work.results[pair].spans for pair in (0, 1) if pair in work.results]
+    pair_results, result_facts = _pack(work, results)
+    summary = {
+        "classes": [(class_id, tagset.code[class_id]) for class_id in work.class_ids],
+        "people": [tuple(_contribution(work, layer)) for layer in work.annotations],
+        "first_pass": first_pass,
+        "pair_results": pair_results,
+    }
+    return CaseCounts(
+        work.document.pk, _source_key(work.spans), orjson.dumps(summary), first_facts, result_facts
+    )
+
+
+def _contribution(work: Work, layer: Layer) -> Contribution:
+    mine = set(work.spans[layer.pk])
+    against = {
+        name: (len(mine.intersection(spans)), len(mine) + len(spans))
+        for name, spans in (("gold", work.gold), ("other-pair", work.other_pair(layer)))
+        if spans is not None
+    }
+    return Contribution(
+        layer.owner_id or 0,
+        layer.pair,
+        layer.guideline_version,
+        (layer.submitted_at or layer.touched_at).timestamp(),
+        layer.seconds,
+        None if layer.batch_id else layer.had_suggestions,
+        against,
+        Counter(outcome for outcome, _place in (*disputes(work, layer), *suggested(work, layer))),
+    )
+
+
+def _pack(work: Work, layers: Sequence[Sequence[Span]]) -> tuple[Sequence[Any] | None, bytes]:
+    if len(layers) < 2:
+        return None, b""
+    tally = tally_layers(work.document.text, layers, work.tokens)
+    header = (tally.labels, tally.characters, tally.unmarked, tally.checksum)
+    return header, tally.facts.astype(FACTS).tobytes()
+
+
+def _unpack(summary: Mapping[str, Any], first_facts: Any, result_facts: Any) -> Counted:
+    return Counted(
+        [Contribution(*row) for row in summary["people"]],
+        _tally(summary["first_pass"], first_facts),
+        _tally(summary["pair_results"], result_facts),
+    )
+
+
+def _tally(header: Sequence[Any] | None, facts: Any) -> Tally | None:
+    if header is None:
+        return None
+    labels, characters, unmarked, checksum = header
+    rows = np.frombuffer(facts, FACTS).reshape(-1, FACT_WIDTH)
+    return Tally(labels, characters, unmarked, checksum, rows)

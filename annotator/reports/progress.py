@@ -1,0 +1,219 @@
+"""How far a project has come, who has what to do, and when it will be done."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import Any, Final
+
+from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.utils import timezone
+
+from annotator.projects.models import EntityClass, Project
+from annotator.projects.tagset import Tagset
+from annotator.reports.agreement import week_of
+from annotator.reports.work import reported_layers
+from annotator.workflow.access import cases_of
+from annotator.workflow.models import Conference, Layer, Stage
+from ner_engine.evaluation.scores import ratio
+
+PACE_DAYS: Final = 28
+WEEKS_SHOWN: Final = 26
+HORIZON_DAYS: Final = 36_500  # a date beyond this says nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    documents: int = 0
+    words: int = 0
+
+
+@dataclass(slots=True)
+class Person:
+    name: str
+    full_name: str
+    to_annotate: int = 0
+    to_confer: int = 0
+    to_adjudicate: int = 0
+    annotated: int = 0
+    annotated_words: int = 0
+    adjudicated: int = 0
+    annotation_seconds: int = 0
+    conference_seconds: int = 0
+    adjudication_seconds: int = 0
+    words_an_hour: float | None = None  # over their timed annotations
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    words_left: int
+    words_a_day: float  # made gold by the team lately; imported gold is no part of the pace
+    days_measured: float
+    finish: date | None  # None when nothing is left, or there is no pace to go by
+
+
+class Progress:
+    """Span counts come from `layers`, which come from workflow.access. The rest is no secret."""
+
+    def __init__(self, project: Project, layers: QuerySet[Layer]) -> None:
+        self.project = project
+        self._visible = layers
+        self._cases = cases_of(project).filter(calibration=False)
+        self._layers = Layer.objects.filter(case__in=self._cases.exclude(stage=Stage.FLAGGED))
+
+    @cached_property
+    def stages(self) -> dict[str, Amount]:
+        return dict.fromkeys(Stage.values, Amount()) | self._amounts("stage")
+
+    @cached_property
+    def gold_splits(self) -> dict[str, Amount]:
+        return self._amounts("document__split", Q(stage=Stage.GOLD))
+
+    @cached_property
+    def gold_genres(self) -> dict[str, Amount]:
+        return self._amounts("document__genre", Q(stage=Stage.GOLD))
+
+    @cached_property
+    def total(self) -> Amount:
+        usable = [amount for stage, amount in self.stages.items() if stage != Stage.FLAGGED]
+        return Amount(sum(each.documents for each in usable), sum(each.words for each in usable))
+
+    @cached_property
+    def unclaimed(self) -> dict[str, int]:
+        """Documents that wait for any annotator, and for any adjudicator."""
+        claimed = self._layers.filter(kind=Layer.Kind.GOLD, status=Layer.Status.DRAFT)
+        open_seat = Q(open_seats__gt=0) & ~Q(stage=Stage.FLAGGED)
+        return self._cases.aggregate(
+            to_annotate=Count("pk", filter=Q(stage=Stage.NEW) | open_seat),
+            to_adjudicate=Count(
+                "pk", filter=Q(stage=Stage.ADJUDICATION) & ~Q(pk__in=claimed.values("case"))
+            ),
+        )
+
+    @cached_property
+    def people(self) -> list[Person]:
+        members = list(self.project.memberships.select_related("user"))
+        people: dict[int, Person] = {
+            member.user_id: Person(member.user.username, member.user.name) for member in members
+        }
+        self._add_layers(people)
+        self._add_conferences(people)
+        working = {
+            member.user_id for member in members if member.is_annotator or member.is_adjudicator
+        }
+        return sorted(
+            (
+                person
+                for user_id, person in people.items()
+                if user_id in working or person != Person(person.name, person.full_name)
+            ),
+            key=lambda person: person.name,
+        )
+
+    @cached_property
+    def classes(self) -> list[tuple[EntityClass, int]]:
+        """Each class with its number of gold spans."""
+        current = Tagset.of(self.project.pk).current
+        gold = reported_layers(self._visible).filter(kind=Layer.Kind.GOLD)
+        counts = Counter(
+            class_id
+            for rows in gold.values_list("spans", flat=True).iterator()
+            for _start, _end, class_id in {(row[0], row[1], current[row[2]]) for row in rows}
+        )
+        return [(each, counts[each.pk]) for each in self.project.classes.filter(merged_into=None)]
+
+    @cached_property
+    def weeks(self) -> dict[str, Amount]:
+        """What the team made gold in each recent week, idle weeks included."""
+        zone, now = timezone.get_default_timezone(), timezone.now()
+        made: defaultdict[str, list[int]] = defaultdict(list)
+        for moment, words in self._made_gold:
+            made[week_of(moment, zone)].append(words)
+        recent = [week_of(now - timedelta(weeks=back), zone) for back in range(WEEKS_SHOWN)]
+        first = min(made, default=None)
+        return {
+            week: Amount(len(made[week]), sum(made[week]))
+            for week in reversed(recent)
+            if first and week >= first
+        }
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        now = timezone.now()
+        left = self.total.words - self.stages[Stage.GOLD].words
+        began = self._layers.filter(batch=None).aggregate(first=Min("started_at"))["first"] or now
+        days = min(max((now - began) / timedelta(days=1), 1), PACE_DAYS)
+        since = now - timedelta(days=days)
+        pace = sum(words for moment, words in self._made_gold if moment >= since) / days
+        finish = None
+        if 0 < left <= pace * HORIZON_DAYS:
+            finish = timezone.localdate(now) + timedelta(days=math.ceil(left / pace))
+        return Forecast(left, pace, days, finish)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            **asdict(self.total),
+            "stages": {stage: asdict(amount) for stage, amount in self.stages.items()},
+            "unclaimed": self.unclaimed,
+            "people": [asdict(person) for person in self.people],
+            "classes": {entity_class.code: count for entity_class, count in self.classes},
+            "weeks": {week: asdict(amount) for week, amount in self.weeks.items()},
+            "forecast": asdict(self.forecast),
+        }
+
+    def _amounts(self, field: str, *conditions: Q) -> dict[str, Amount]:
+        rows = self._cases.filter(*conditions).order_by(field).values_list(field)
+        return {
+            key: Amount(documents, words)
+            for key, documents, words in rows.annotate(Count("pk"), Sum("document__words"))
+        }
+
+    @cached_property
+    def _made_gold(self) -> list[tuple[datetime, int]]:
+        """When each document first became gold by the team's work, and its words."""
+        gold = self._layers.filter(kind=Layer.Kind.GOLD, status=Layer.Status.SUBMITTED)
+        firsts = (
+            gold.values("case", "case__document__words")
+            .annotate(first=Min("submitted_at"), imported=Count("batch"))
+            .filter(imported=0, first__isnull=False)
+        )
+        return list(firsts.values_list("first", "case__document__words"))
+
+    def _add_layers(self, people: dict[int, Person]) -> None:
+        draft, done = Q(status=Layer.Status.DRAFT), Q(status=Layer.Status.SUBMITTED)
+        annotation, gold = Q(kind=Layer.Kind.ANNOTATION), Q(kind=Layer.Kind.GOLD)
+        timed = annotation & done & Q(seconds__gt=0, round=1)
+        rows = (
+            self._layers.filter(owner__in=people)
+            .values("owner")
+            .annotate(
+                to_annotate=Count("pk", filter=annotation & draft),
+                to_adjudicate=Count("pk", filter=gold & draft),
+                annotated=Count("pk", filter=annotation & done & Q(round=1)),
+                annotated_words=Sum("case__document__words", filter=annotation & done & Q(round=1)),
+                adjudicated=Count(
+                    "case", distinct=True, filter=gold & done & Q(started_at__isnull=False)
+                ),
+                annotation_seconds=Sum("seconds", filter=annotation),
+                adjudication_seconds=Sum("seconds", filter=gold),
+                timed_words=Sum("case__document__words", filter=timed),
+                timed_seconds=Sum("seconds", filter=timed),
+            )
+        )
+        for row in rows:
+            counts = {name: value or 0 for name, value in row.items()}
+            person = people[counts.pop("owner")]
+            person.words_an_hour = ratio(
+                3600 * counts.pop("timed_words"), counts.pop("timed_seconds")
+            )
+            for name, value in counts.items():
+                setattr(person, name, value)
+
+    def _add_conferences(self, people: dict[int, Person]) -> None:
+        conferences = Conference.objects.filter(case__in=self._cases.exclude(stage=Stage.FLAGGED))
+        rows = conferences.values_list("status", "seconds", "first__owner", "second__owner")
+        for status, seconds, *owners in rows:
+            for owner in filter(people.__contains__, owners):
+                people[owner].to_confer += status == Conference.Status.OPEN
+                people[owner].conference_seconds += seconds.get(str(owner), 0)

@@ -1,0 +1,198 @@
+"""The agreement report's tables, in the reader's language."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Final
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from annotator.reports.agreement import REFERENCES, Report
+from ner_engine.evaluation.table import Cell, Table
+from ner_engine.evaluation.tables import SPAN_MEASURES, AgreementTables
+from ner_engine.evaluation.wording import MEASURES
+
+DISPUTES: Final = {
+    "gave-way": gettext_lazy("Gave way"),
+    "prevailed": gettext_lazy("Partner gave way"),
+    "both-changed": gettext_lazy("Both changed"),
+    "passed": gettext_lazy("Passed on"),
+    "gold-mine": gettext_lazy("Gold sided with them"),
+    "gold-theirs": gettext_lazy("Gold sided with the partner"),
+    "gold-neither": gettext_lazy("Gold sided with neither"),
+    "gave-way-wrongly": gettext_lazy("Gave way, yet gold sided with them"),
+}
+SUGGESTIONS: Final = {
+    "offered": gettext_lazy("Offered"),
+    "accepted": gettext_lazy("Accepted"),
+    "wrong": gettext_lazy("Wrong"),
+    "let-through": gettext_lazy("Wrong and let through"),
+}
+AGAINST: Final = {
+    "other-pair": gettext_lazy("Against the other pair (independent)"),
+    "gold": gettext_lazy("Against gold (not independent)"),
+}
+STAGES: Final = {
+    "before": gettext_lazy("Individuals, before the conference"),
+    "after": gettext_lazy("Pairs, after the conference"),
+}
+CONDITION_NAMES: Final = {
+    "with": gettext_lazy("With suggestions"),
+    "without": gettext_lazy("Without suggestions"),
+}
+BREAKDOWN_HEADINGS: Final = {
+    "week": (gettext_lazy("By week"), gettext_lazy("Week starting")),
+    "guideline": (gettext_lazy("By guideline version"), gettext_lazy("Guideline version")),
+    "genre": (gettext_lazy("By genre"), gettext_lazy("Genre")),
+}
+
+
+class ReportTables(AgreementTables):
+    def __init__(self, report: Report) -> None:
+        super().__init__(report.individuals, _, report.full_name)
+        self.report = report
+
+    def stages(self) -> Table:
+        stages = self.report.stages
+        documents = stages.before.overall.documents
+        rows = [
+            [
+                Cell(_(MEASURES[name].name)),
+                self.cell(stages.before.overall.figures[name], {"stage": "before"}),
+                self.cell(stages.after.overall.figures[name], {"stage": "after"}),
+                self.cell(gain, {"stage": "before"}),
+            ]
+            for name, gain in stages.gains.items()
+            if documents
+        ]
+        note = ngettext(
+            "The figure to publish. Both sides use the one document that two pairs each did "
+            "and conferred on.",
+            "The figure to publish. Both sides use the same %(count)s documents, which two pairs "
+            "each did and conferred on. The gain's interval is paired.",
+            documents,
+        ) % {"count": f"{documents:,}"}
+        if not documents:
+            note = _(
+                "Not defined: no document has been done by two pairs and conferred on by both. "
+                "Test documents go to two pairs once the team has five people."
+            )
+        columns = [_("Measure"), *map(str, STAGES.values()), _("Gain")]
+        return Table("stages", _("By stage"), note, columns, rows)
+
+    def groups(self) -> Table:
+        parts = [(name, part, {"group": name}) for name, part in self.report.groups.items()]
+        note = _("The counts of each group's classes, pooled.")
+        return self.parts("groups", _("By group"), note, _("Group"), parts)
+
+    def breakdown(self, name: str) -> Table:
+        title, heading = map(str, BREAKDOWN_HEADINGS[name])
+        parts = [
+            (key or _("Not given"), part, {name: key})
+            for key, part in self.report.breakdown(name).items()
+        ]
+        return self.parts(name, title, "", heading, parts)
+
+    def scores(self) -> Table:
+        nothing = Cell(None, note=_("not defined: no such documents"))
+        rows = [
+            [
+                Cell(self.full_name(name)),
+                *(
+                    self.cell(scores[reference], {"annotator": name, "against": reference})
+                    if reference in scores
+                    else nothing
+                    for reference in REFERENCES
+                ),
+            ]
+            for name, scores in self.report.scores.items()
+        ]
+        note = _(
+            "Exact span F1. Gold was made from each person's own work, so it flatters them. "
+            "The other pair never saw that work."
+        )
+        columns = [_("Annotator"), *(str(AGAINST[reference]) for reference in REFERENCES)]
+        return Table("scores", _("Each person's score"), note, columns, rows)
+
+    def disputes(self) -> Table:
+        note = _("What became of each person's differences from their partner.")
+        return self._outcomes("conference", _("Who gave way"), note, DISPUTES)
+
+    def effect(self) -> Table:
+        untimed = _("not defined: no active time was recorded")
+        alone = Cell(None, note=_("not defined: no such documents"))
+        rows = [
+            [
+                Cell(str(CONDITION_NAMES[condition])),
+                *(
+                    self.cell(effect.agreement.figures[name], {"suggestions": condition})
+                    if effect.agreement
+                    else alone
+                    for name in SPAN_MEASURES
+                ),
+                Cell(effect.words_an_hour, note="" if effect.words_an_hour else untimed, places=0),
+                Cell(effect.documents),
+            ]
+            for condition, effect in self.report.effects.items()
+            if effect.documents
+        ]
+        note = _(
+            "Two people who accept the same wrong suggestion agree perfectly. Both rows cover the "
+            "same weeks, and leave out imported work and documents that active learning chose."
+        )
+        if not rows:
+            note = _("Not defined: no week has seen work both with and without suggestions.")
+        measures = [_(MEASURES[name].name) for name in SPAN_MEASURES]
+        columns = [_("Work"), *measures, _("Words an hour"), _("Documents")]
+        return Table("effect", _("What suggestions do"), note, columns, rows)
+
+    def acceptance(self) -> Table:
+        note = _("A suggestion is wrong if gold lacks it, so only documents with gold tell.")
+        table = self._outcomes("acceptance", _("Suggestions by annotator"), note, SUGGESTIONS)
+        rates = [
+            Cell(rate, {"annotator": name, "outcome": "accepted"})
+            for name in self.report.outcomes
+            if (rate := self.report.acceptance_rate(name)) is not None
+        ]
+        rows = [[*row, rate] for row, rate in zip(table.rows, rates, strict=True)]
+        return replace(table, columns=[*table.columns, _("Acceptance rate")], rows=rows)
+
+    def sections(self) -> dict[str, list[Table]]:
+        """Every table that has something to say, under its heading."""
+        sections = {
+            _("Can the corpus be trusted?"): [self.stages(), self.measures()],
+            _("Where is it weak?"): [
+                self.classes(),
+                self.groups(),
+                self.differences(),
+                self.confusion(),
+            ],
+            _("People"): [self.annotators(), self.pairs(), self.scores(), self.disputes()],
+            _("Time, guidelines and genre"): [self.breakdown(name) for name in BREAKDOWN_HEADINGS],
+            _("Suggestions"): [self.effect(), self.acceptance()],
+        }
+        explains_itself = ("stages", "effect")
+        return {
+            heading: shown
+            for heading, tables in sections.items()
+            if (shown := [table for table in tables if table.rows or table.key in explains_itself])
+        }
+
+    def all(self) -> list[Table]:
+        return [table for tables in self.sections().values() for table in tables]
+
+    def _outcomes(self, key: str, title: str, note: str, names: Mapping[str, object]) -> Table:
+        rows = [
+            [
+                Cell(self.full_name(name)),
+                *(
+                    Cell(
+                        counts[each], {"annotator": name, "outcome": each} if counts[each] else None
+                    )
+                    for each in names
+                ),
+            ]
+            for name, counts in self.report.outcomes.items()
+            if any(counts[each] for each in names)
+        ]
+        return Table(key, title, note, [_("Annotator"), *map(str, names.values())], rows)

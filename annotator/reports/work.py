@@ -1,0 +1,132 @@
+"""The layers that a report looks at, and what became of each person's spans."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import F, Q, QuerySet
+
+from annotator.corpus.models import Document
+from annotator.corpus.queries import as_engine_document
+from annotator.projects.tagset import Tagset
+from annotator.workflow.access import corpus_layers
+from annotator.workflow.marks import read_spans
+from annotator.workflow.models import Conference, Difference, Layer, Suggestions
+from ner_engine.document import Range, Span
+from ner_engine.evaluation import differences
+from ner_engine.spans import overlap
+
+Place = differences.Difference
+
+
+def reported_layers(layers: QuerySet[Layer]) -> QuerySet[Layer]:
+    """Of the layers that someone may see: blind annotations, their conferences' results, and gold.
+
+    A document counts only once no one can still work on it blind, so that all see one report.
+    """
+    first_round = Q(kind__in=(Layer.Kind.ANNOTATION, Layer.Kind.CONFERENCE), round=1)
+    return corpus_layers(layers).filter(first_round | Q(pk=F("case__gold")), case__sealed=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What a pair settled on in conference."""
+
+    spans: Sequence[Span]
+    passed: Sequence[Difference]  # to the adjudicator, and so in neither's favour
+
+
+@dataclass(slots=True)
+class Work:
+    document: Document
+    annotations: list[Layer] = field(default_factory=list)  # by seat
+    spans: dict[int, list[Span]] = field(default_factory=dict)  # by layer id
+    results: dict[int, Result] = field(default_factory=dict)  # by pair
+    gold: list[Span] | None = None
+    suggestions: list[Span] = field(default_factory=list)
+    class_ids: set[int] = field(default_factory=set)  # as stored
+
+    @property
+    def tokens(self) -> Sequence[Range] | None:
+        return as_engine_document(self.document).tokens
+
+    def partner_of(self, layer: Layer) -> Layer | None:
+        return next((other for other in self.annotations if other.seat == layer.seat ^ 1), None)
+
+    def other_pair(self, layer: Layer) -> Sequence[Span] | None:
+        result = self.results.get(layer.pair ^ 1)
+        return result.spans if result else None
+
+
+def load_work(
+    layers: QuerySet[Layer], case_ids: Collection[int], tagset: Tagset
+) -> Mapping[int, Work]:
+    """`layers` are reported layers. The result is by case id."""
+    works = {document.pk: Work(document) for document in Document.objects.filter(pk__in=case_ids)}
+    for layer in layers.filter(case__in=works).defer("decided", "base").order_by("seat"):
+        work = works[layer.case_id]
+        work.spans[layer.pk] = read_spans(layer.spans, tagset)
+        work.class_ids.update(row[2] for row in layer.spans)
+        if layer.kind == Layer.Kind.ANNOTATION:
+            work.annotations.append(layer)
+        elif layer.kind == Layer.Kind.GOLD:
+            work.gold = work.spans[layer.pk]
+
+    conferences = Conference.objects.filter(case__in=works, round=1)
+    passed = defaultdict(list)
+    left_open = Difference.objects.filter(conference__in=conferences, state=Difference.State.PASSED)
+    for difference in left_open.only("conference", "start", "end"):
+        passed[difference.conference_id].append(difference)
+    for pk, case_id, seat, result in conferences.values_list("pk", "case", "first__seat", "result"):
+        if result in works[case_id].spans:
+            works[case_id].results[seat // 2] = Result(works[case_id].spans[result], passed[pk])
+
+    for case_id, rows in Suggestions.objects.filter(case__in=works).values_list("case", "spans"):
+        known = [row for row in rows if row[2] in tagset.code]
+        works[case_id].suggestions = read_spans(known, tagset)
+        works[case_id].class_ids.update(row[2] for row in known)
+    return works
+
+
+def disputes(work: Work, layer: Layer) -> Iterator[tuple[str, Place]]:
+    """Each difference from the partner, once for each thing that came of it for this person."""
+    partner = work.partner_of(layer)
+    if partner is None:
+        return
+    mine, theirs = work.spans[layer.pk], work.spans[partner.pk]
+    agreed = set(mine) & set(theirs)
+    result = work.results.get(layer.pair)
+    for place in differences.find_differences(work.document.text, [mine, theirs]):
+        settled = None
+        if result and any(overlap(place, passed) for passed in result.passed):
+            yield "passed", place
+        elif result:
+            settled = _choose(place, result.spans, agreed, "prevailed", "gave-way", "both-changed")
+            yield settled, place
+        if work.gold is not None:
+            sided = _choose(place, work.gold, agreed, "gold-mine", "gold-theirs", "gold-neither")
+            yield sided, place
+            if (settled, sided) == ("gave-way", "gold-mine"):
+                yield "gave-way-wrongly", place
+
+
+def _choose(
+    place: Place, later: Sequence[Span], agreed: set[Span], mine: str, theirs: str, neither: str
+) -> str:
+    kept = {span for span in later if overlap(span, place)} - agreed
+    return (
+        mine if kept == set(place.sides[0]) else theirs if kept == set(place.sides[1]) else neither
+    )
+
+
+def suggested(work: Work, layer: Layer) -> Iterator[tuple[str, Span]]:
+    """Each suggestion that the person was offered, once for each thing that is true of it."""
+    mine, gold = set(work.spans[layer.pk]), set(work.gold or ())
+    for span in work.suggestions if layer.had_suggestions else ():
+        yield "offered", span
+        if span in mine:
+            yield "accepted", span
+        if work.gold is not None and span not in gold:
+            yield "wrong", span
+            if span in mine:
+                yield "let-through", span
