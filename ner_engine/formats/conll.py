@@ -9,6 +9,7 @@ from ner_engine.document import Document
 from ner_engine.formats import token_documents
 from ner_engine.formats.meta import PIECE_OF
 from ner_engine.formats.reading import Reading, quote
+from ner_engine.formats.table_header import find_header
 from ner_engine.formats.token_documents import (
     DIRECTION_MARKS,
     INVISIBLE,
@@ -35,6 +36,7 @@ class _Parser:
         self._reading = reading
         self._layout = find_layout(reading.source.head())
         self._tags = Tags(reading, opens_with_inside=self._layout.opens_with_inside)
+        self._started = False
 
     def parse(self) -> Iterator[Sentence | Mark]:
         blank = _BLANK + (self._layout.separator or "")
@@ -112,11 +114,24 @@ class _Parser:
                 rows = []
             elif not rows and self._layout.tags and is_comment(bare):
                 self._reading.note("attribute", quote(bare), number)
+            elif self._is_heading(bare, block):
+                self._reading.note("title-row", quote(bare), number)
             else:
+                self._started = True
                 found = [self._row(number, fields) for fields in self._mend(number, line)]
                 rows += filter(None, found)
                 sound = sound and all(found)
         yield from (sentence for sentence in self._tags.sentences(rows) if sound)
+
+    def _is_heading(self, line: str, block: list[str]) -> bool:
+        """Above the first token: the columns' names, or a title that stands apart."""
+        if self._started or not self._layout.tags:
+            return False
+        fields = split_line(line, self._layout.separator)
+        if any(map(self._tags.clean, fields)):
+            return False
+        has_tag_place = len(fields) == self._layout.width and fields[-1].isupper()
+        return bool(find_header(fields)) or (len(block) == 1 and not has_tag_place)
 
     def _row(self, number: int, fields: list[str]) -> Row | None:
         layout = self._layout

@@ -26,7 +26,7 @@ from ner_engine.formats.writing import Writing
 # Label Studio refuses an annotation by a user whom it does not know, so the name travels here.
 _ANNOTATOR_KEY: Final = "wifaq_annotator"
 _MIN_KEYS: Final = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
-_ADDRESS: Final = re.compile(r"(?:\w+://|/data/)\S*|\S+\.(?:jpe?g|png|wav|mp[34]|pdf|txt)")
+_ADDRESS: Final = re.compile(r"(?:\w+://|/data/)\S*")
 
 
 def read(reading: Reading) -> Iterator[Document]:

@@ -54,10 +54,10 @@ def merge_layers(
 
 
 def _identity(part: Part, document: Document) -> object:
-    """A file that is one document pairs up by its name, and a file of many by their texts."""
+    """In folders, a file that is one document pairs up by its name. The rest do by their text."""
     if part.id:
         return part.id
-    if document.id == part.source.stem:
+    if document.id == part.source.stem and not part.source.annotator:
         return PurePosixPath(part.source.stem).name
     return blake2b(document.text.encode(), digest_size=16).digest()
 

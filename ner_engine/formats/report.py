@@ -43,6 +43,7 @@ KINDS: Final = {
     "spacing": "Documents whose spacing or line ends the format cannot hold",
     "character": "Documents with characters that the format cannot hold",
     "document": "Documents that the format cannot hold",
+    "joined": "Documents joined to the one before; a folder or a zip keeps them apart",
     "id": "Documents whose id the format cannot hold",
     "meta": "Documents whose metadata the format cannot hold",
     "split": "Documents whose split the format cannot hold",

@@ -16,7 +16,8 @@ from ner_engine.errors import InputError
 from ner_engine.formats import limits
 
 _ENCODINGS: Final = ["utf_8", "utf_16", "cp1256", "iso8859_6", "latin_1", "iso8859_2"]
-_MOST_CHAOS: Final = 0.5
+# Arabic CoNLL scores up to 0.7, far past the library's own limit; garbled Arabic scores over 0.9.
+_MOST_CHAOS: Final = 0.85
 _SAMPLE_BYTES: Final = 2**20
 _CHUNK: Final = 2**17
 # zipfile raises RuntimeError for a password or a compression method that it lacks.
@@ -67,13 +68,13 @@ class Source:
         if len(sample) == _SAMPLE_BYTES:  # end it between characters, in UTF-8 and UTF-16 alike
             ends = (end for end in range(len(sample), 0, -2) if sample[end - 1] <= ord(" "))
             sample = sample[: next(ends, None)]
-        # Tags and markup look like chaos to the library, so it must not drop Unicode for that.
         matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-        match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
-        if match is None or (match.chaos > _MOST_CHAOS and not match.encoding.startswith("utf")):
+        unicode = [match for match in matches if match.encoding.startswith("utf")]
+        likely = unicode or [match for match in matches if match.chaos < _MOST_CHAOS]
+        if not likely:
             cause = "this is not text in a known encoding; save it as UTF-8, or name its encoding"
             raise self.error("encoding", cause)
-        return match.encoding
+        return likely[0].encoding
 
     def chunks(self, newline: str | None = "") -> Iterator[str]:
         """The text in pieces, without a byte order mark. `newline` is as for `open`."""

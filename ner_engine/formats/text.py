@@ -15,4 +15,6 @@ def read(reading: Reading) -> Iterator[Document]:
 def files(document: Document, writing: Writing) -> dict[str, bytes]:
     for span in document.spans:
         writing.note("span", document, describe(document.text, span))
+    if "\r" in document.text or document.text != document.text.strip():
+        writing.note("spacing", document)  # it is written, but reading changes it
     return {".txt": document.text.encode()}

@@ -41,16 +41,11 @@ def looks_tagged(head: str) -> bool:
     if not lines:
         return False
     rows = _rows(lines, _separator(lines))
-    # A sentence that happens to hold "e-mail" has no tag in the same place on most lines.
-    places = Counter(index for row in rows for index in _tag_places(row) if len(row) < 20)
-    tagged = max(places.values(), default=0)
-    plain = any(
-        field in ("O", "o") or field[0].isupper()
-        for row in rows
-        for field in row[1:]
-        if _is_tag(field)
-    )
-    return plain and tagged > len(rows) / 2
+    # Prose may hold "e-mail" or "O", but not in the same place on most of its lines.
+    tags = [(index, row[index]) for row in rows if len(row) < 20 for index in _tag_places(row)]
+    tagged = max(Counter(index for index, _ in tags).values(), default=0)
+    convincing = any(tag == "o" or tag[0].isupper() for _, tag in tags)
+    return convincing and tagged > len(rows) / 2 and (tagged > 1 or len(rows[0]) == 2)
 
 
 def find_layout(head: str) -> Layout:

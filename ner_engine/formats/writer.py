@@ -50,22 +50,28 @@ def write(
     writing = Writing(
         Report() if report is None else report, scheme.upper(), separator, nested, widen
     )
-    counted = _count_losses(documents, row, writing)
-    if not isinstance(out, str | os.PathLike):
-        _to_stream(counted, out, row, writing, bare)
-        return writing.report
-    path = Path(out)
-    bare = path.suffix.lower() == row.suffix and not path.is_dir()
-    if row.many_files and bare and row.name != "text":
-        first = list(islice(documents := iter(documents), 2))
-        bare = row.name != "brat" and len(first) == 1 and not first[0].layers
-        counted = _count_losses(chain(first, documents), row, writing)
+    if isinstance(out, str | os.PathLike):
+        _to_path(iter(documents), Path(out), row, writing)
+    else:
+        _to_stream(_count_losses(documents, row, writing), out, row, writing, bare)
+    return writing.report
+
+
+def _to_path(documents: Iterator[Document], path: Path, row: Format, writing: Writing) -> None:
+    first = list(islice(documents, 2))
+    counted = _count_losses(chain(first, documents), row, writing)
+    bare = path.suffix.lower() == row.suffix and not path.is_dir() and _fit_one_file(first, row)
     if row.many_files and not bare and path.suffix.lower() != ".zip":
         _to_folder(_files(counted, row, writing), path)
     else:
         with replacing(path) as stream:
             _to_stream(counted, stream, row, writing, bare)
-    return writing.report
+
+
+def _fit_one_file(first: list[Document], row: Format) -> bool:
+    """Whether a format with a file for each document needs just one. Plain texts can be joined."""
+    single = len(first) <= 1 and not any(document.layers for document in first)
+    return row.name == "text" or (single and row.name != "brat")
 
 
 def _count_losses(
@@ -74,15 +80,16 @@ def _count_losses(
     for document in documents:
         writing.report.documents += 1
         writing.report.spans += len(document.spans)
+        layers_alone = document.layers and "layers" in row.keeps
         holds = {
             "meta": document.meta.keys() - {ORIGIN, PIECE_OF},
             "id": document.id and PIECE_OF not in document.meta,
             "split": document.split,
-            "layers": [*document.layers.values()] not in ([], [document.spans]),
+            "layers": document.layers,
             "tokens": document.tokens or document.sentences,
             "columns": document.columns,
             "confidence": any(span.confidence is not None for span in document.spans),
-            "unlabelled": not (document.labelled or document.spans),
+            "unlabelled": not (document.labelled or document.spans or layers_alone),
         }
         for kind, present in holds.items():
             if present and kind not in row.keeps:
@@ -100,16 +107,22 @@ def _to_stream(
             for name, content in _files(documents, row, writing):
                 archive.writestr(name, content)
     else:
-        for index, document in enumerate(documents):
-            contents = row.load().files(document, writing)
-            if row.name != "text" and (index or document.layers or row.name == "brat"):
-                cause = f"{row.title} needs several files here; name a folder or a zip for them"
-                raise InputError("many-files", cause)
-            if index:
-                writing.note(
-                    "document", document, "joined to the one before; a folder keeps it apart"
-                )
-            out.write(b"\n\n" * bool(index) + contents[row.suffix])
+        _to_one_file(documents, out, row, writing)
+
+
+def _to_one_file(
+    documents: Iterable[Document], out: IO[bytes], row: Format, writing: Writing
+) -> None:
+    first: list[Document] = []
+    for document in documents:
+        first = [*first[:1], document]
+        if not _fit_one_file(first, row):
+            cause = f"{row.title} needs several files here; name a folder or a zip for them"
+            raise InputError("many-files", cause)
+        if len(first) > 1:
+            writing.note("joined", document)
+            out.write(b"\n\n")
+        out.write(row.load().files(document, writing)[row.suffix])
 
 
 def _files(
