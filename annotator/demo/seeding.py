@@ -65,6 +65,8 @@ _PLAN: Final = (
     *[("one submitted", "train")] * 2,
     ("draft", "train"),
 )
+# The items for the plan's last steps, which visitors meet first: rich in classes and clitics.
+_SHOWCASE: Final = ("politics-04", "politics-06", "economy-01", "sport-01", "science-04")
 _FIRST_WITH_SUGGESTIONS: Final = 16  # the team began without, so that reports have both kinds
 _CUT_OFF: Final = Document(
     "تحديث مواعيد الرحلات\nأعلنت إدارة المطار في بيان صدر صباح اليوم أن الرحلات المتجهة إلى",
@@ -103,7 +105,8 @@ def seed_demo() -> Demo:
 
 
 def _create_team() -> Demo:
-    passwords = {person.username: secrets.token_hex(6) for person in TEAM}
+    # The hyphens also keep a password from being all digits, which the site refuses.
+    passwords = {person.username: secrets.token_bytes(6).hex("-", 2) for person in TEAM}
     users = {
         name: create_user(name, password, display_name=name.title(), admin=name == _ADMIN)
         for name, password in passwords.items()
@@ -117,8 +120,11 @@ def _create_team() -> Demo:
 
 def _add_documents(demo: Demo, random: Random) -> dict[int, Document]:
     """Import the bare texts, and return the labelled item behind each document id."""
-    items = read_news_items()
-    random.shuffle(items)
+    by_id = {item.id: item for item in read_news_items()}
+    showcase = [by_id.pop(name) for name in _SHOWCASE]
+    items = random.sample(list(by_id.values()), len(by_id))
+    place = len(_PLAN) - len(showcase)
+    items[place:place] = showcase
     # Those past the plan are train, so whichever an annotator opens next has suggestions.
     splits = [split for _progress, split in _PLAN] + ["train"] * len(items)
     texts = [
@@ -173,7 +179,7 @@ class _Script:
         for name in names:
             self.simulation.annotate(self._seat(case, name), slips=2 if leave_question else None)
         for conference in case.conferences.filter(status=Conference.Status.OPEN).order_by("pk"):
-            self.simulation.confer(conference, pass_first=leave_question)
+            self.simulation.confer(conference, stubborn=leave_question)
 
     def _disagree(self, case: Case) -> Conference:
         for name in ("omar", "nour"):

@@ -33,7 +33,7 @@ def seed_and_keep_passwords() -> None:
 def sign_in_lines() -> list[str]:
     kept = json.loads(create_private_file(_FILE).read_text())["people"]
     hashes = dict(User.objects.values_list("username", "password"))
-    rows = [("Name", "Password", "Role", "Finds waiting")]
+    rows = [("Name", "Password", "Role", "Starts with")]
     for person in TEAM:
         given = kept[person.username]
         password = given["password"] if hashes[person.username] == given["hash"] else "(changed)"

@@ -5,6 +5,7 @@ from random import Random
 from typing import Final
 
 from annotator.accounts.models import User
+from annotator.corpus.models import Split
 from annotator.demo.clock import Clock
 from annotator.demo.slips import SLIPS, with_slips
 from annotator.projects.models import Membership, Project
@@ -13,7 +14,7 @@ from annotator.workflow.adjudication import claim, open_questions
 from annotator.workflow.conference import Act, Action, act, close_conference
 from annotator.workflow.editing import Edit, edit_layer, start_layer, submit_layer
 from annotator.workflow.marks import Mark, as_marks, read_marks
-from annotator.workflow.models import Case, Conference, Difference, Layer, Stage
+from annotator.workflow.models import Case, Conference, Difference, Layer
 from annotator.workflow.record import load_record
 from annotator.workflow.rulings import save_ruling
 from ner_engine.document import Document
@@ -21,7 +22,7 @@ from ner_engine.spans import overlap
 from ner_engine.text.mentions import find_mentions
 
 _SLIPS_A_DOCUMENT: Final = (0, 0, 1, 1, 1, 2, 2)
-_PASSED_SHARE: Final = 0.12
+_PASSED_SHARE: Final = 0.2
 _WRONGLY_SETTLED_SHARE: Final = 0.15
 _EXPLAINED_SHARE: Final = 0.5
 
@@ -67,13 +68,14 @@ class Simulation:
             submit_layer(layer, layer.version, pending="reject")
         self._pause()
 
-    def confer(self, conference: Conference, *, pass_first: bool) -> None:
-        for number, difference in enumerate(conference.differences.all()):
-            luck = self.random.random()
-            if luck < _PASSED_SHARE or (pass_first and number == 0):
+    def confer(self, conference: Conference, *, stubborn: bool) -> None:
+        """A `stubborn` pair passes on every difference that can be argued over."""
+        for difference in conference.differences.all():
+            arguable = difference.kind in (Difference.Kind.CLASS, Difference.Kind.BOUNDARY)
+            if arguable and (stubborn or self.random.random() < _PASSED_SHARE):
                 proposer = self.dispute(conference, difference)
                 self._act(conference, difference, proposer, Action.PASS, _GIVING_UP)
-            elif luck < _PASSED_SHARE + _WRONGLY_SETTLED_SHARE:
+            elif self.random.random() < _WRONGLY_SETTLED_SHARE:
                 right, wrong = self._sides(conference, difference)
                 self._act(conference, difference, wrong, Action.MINE)
                 self._act(conference, difference, right, Action.AGREE)
@@ -116,8 +118,8 @@ class Simulation:
         )
         edit_layer(draft, draft.version, edit, self.tagset)
         overruled = agreed != wanted and not questions
-        case = submit_layer(draft, draft.version, reason=_CORRECTION if overruled else "")
-        if case.stage == Stage.GOLD and case.document.split == "train" and not case.calibration:
+        submit_layer(draft, draft.version, reason=_CORRECTION if overruled else "")
+        if case.document.split == Split.TRAIN and not case.calibration:
             self._make_rulings(member, case)
 
     def _make_rulings(self, member: Membership, case: Case) -> None:
@@ -163,5 +165,6 @@ class Simulation:
 
 def _pair(conference: Conference) -> tuple[User, User]:
     first, second = conference.first.owner, conference.second.owner
-    assert first and second
+    assert first is not None
+    assert second is not None
     return first, second

@@ -61,6 +61,7 @@ def test_the_first_document_has_suggestions_from_the_rules(demo, client):
     document = client.get(reverse("api:document", args=[work["document_id"]])).json()
     assert document["layer"]["spans"] == []
     assert len(document["suggestions"]) >= 5
+    assert document["hints"]
     assert Suggestions.objects.get(case=work["document_id"]).source == "rules"
 
 
@@ -84,13 +85,20 @@ def test_test_documents_went_to_two_pairs(demo):
 
 
 def test_conferences_hold_every_kind_of_difference_and_threads(demo):
-    assert set(Difference.objects.values_list("kind", flat=True)) == set(KINDS)
     assert Conference.objects.filter(status="skipped").exists()
     waiting = Difference.objects.filter(conference__status="open")
+    assert set(waiting.values_list("kind", flat=True)) == set(KINDS)
     assert set(waiting.values_list("state", flat=True)) == {"open", "proposed", "settled"}
     assert max(difference.messages.count() for difference in waiting) == 2
     questions = Difference.objects.filter(conference__case__stage=Stage.ADJUDICATION)
     assert questions.filter(state="passed").exists()
+
+
+def test_the_report_has_figures(demo, client):
+    client.force_login(demo.members["hala"].user)
+    report = client.get(reverse("api:report", args=["demo"])).json()
+    assert 0.8 < report["f1"] < 1
+    assert len(report["classes"]) == 18
 
 
 def test_rulings_were_made(demo):
