@@ -35,7 +35,8 @@ def set_roles(project: Project, user: User, roles: Iterable[str]) -> Membership:
                 raise Conflict(message, "last-admin")
         for role in Role:
             setattr(member, f"is_{role}", role in wanted)
-        member.save(update_fields=[f"is_{role}" for role in Role])
+        member.has_watched |= member.is_reviewer and not member.is_annotator
+        member.save(update_fields=["has_watched", *(f"is_{role}" for role in Role)])
     return member
 
 

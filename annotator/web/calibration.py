@@ -21,8 +21,8 @@ from annotator.workflow.calibration import (
     practice_left,
     start_round,
 )
-from annotator.workflow.feedback import feedback_on
-from annotator.workflow.models import Layer, Stage
+from annotator.workflow.calibration_scores import calibration_scores
+from annotator.workflow.models import Stage
 from annotator.workflow.oversight import Standing, standings
 
 
@@ -33,14 +33,9 @@ class RoundForm(forms.Form):
 
 
 def _scores(member: Membership, settled: list[Standing]) -> list[dict[str, Any]]:
-    """A row for each person. Those who do not review get only their own."""
     ids = [one.document_id for one in settled]
-    layers = visible_layers(member).filter(case__in=ids, status=Layer.Status.SUBMITTED)
-    layers = layers.exclude(kind=Layer.Kind.GOLD).select_related("owner", "case__document")
-    if not member.is_reviewer:
-        layers = layers.filter(owner=member.user)
     by_person: dict[Any, dict[int, Any]] = defaultdict(dict)
-    for feedback in feedback_on(member, list(layers.order_by("owner__username"))):
+    for feedback in calibration_scores(member):
         by_person[feedback.layer.owner][feedback.layer.case_id] = feedback
     return [
         {"person": person, "cells": [found.get(case_id) for case_id in ids]}

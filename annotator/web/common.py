@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
-from django.forms import BaseForm
+from django.forms import BaseForm, IntegerField
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
@@ -15,6 +15,7 @@ from annotator.accounts.models import User
 from annotator.errors import Forbidden, Refusal
 from annotator.projects.access import access_project
 from annotator.projects.models import Role
+from annotator.web.errors import LARGEST_ID
 
 View = Callable[..., HttpResponseBase]
 
@@ -53,6 +54,10 @@ def posted(request: HttpRequest, action: str | None = None) -> Any:
     """A form's data if it was sent, else None. Of several forms, each names its `action`."""
     sent = request.method == "POST" and action in (None, request.POST.get("action"))
     return request.POST if sent else None
+
+
+def id_field(label: Any = None, *, required: bool = True) -> IntegerField:
+    return IntegerField(label=label, required=required, min_value=1, max_value=LARGEST_ID)
 
 
 def valid_data(form: BaseForm) -> dict[str, Any]:

@@ -111,7 +111,7 @@ def bracketed(phrase: str, class_id: int | None) -> SafeString:
 
 
 def prose(text: str) -> SafeString:
-    """Arabic quoted in an English sentence is isolated, so that its brackets and words keep order."""
+    """Arabic in an English sentence is isolated, so that its brackets and words keep order."""
     pieces = ARABIC_RUN.split(text) if direction_of(text) == "ltr" else [text]
     html = (
         format_html('<bdi lang="ar">{}</bdi>', piece) if index % 2 else escape(piece)

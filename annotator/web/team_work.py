@@ -13,12 +13,12 @@ from annotator.errors import Refusal
 from annotator.projects.access import REVIEWERS
 from annotator.projects.models import Membership, Role
 from annotator.projects.queries import find_member, team_of
-from annotator.web.common import paginate, project_page, render_page, valid_data
+from annotator.web.common import id_field, paginate, project_page, render_page, valid_data
 from annotator.web.errors import previous_page
 from annotator.workflow import assignments
 from annotator.workflow.access import cases_of
-from annotator.workflow.models import Case, Flag, Stage
-from annotator.workflow.oversight import in_stages, standings, under_way
+from annotator.workflow.models import Case, Flag
+from annotator.workflow.oversight import standings, work_lists
 from annotator.workflow.staffing import shortages, stalled
 
 TABS = {
@@ -42,11 +42,11 @@ class ChosenForm(forms.Form):
         chosen = self.cleaned_data["documents"]
         if len(chosen) > MOST_CHOSEN:
             raise forms.ValidationError(_("Tick at most %(most)d.") % {"most": MOST_CHOSEN})
-        return [forms.IntegerField(min_value=1, max_value=2**62).clean(one) for one in chosen]
+        return [id_field().clean(one) for one in chosen]
 
 
 class AssignForm(ChosenForm):
-    user = forms.IntegerField(label=_("Annotator"))
+    user = id_field(_("Annotator"))
 
 
 class PriorityForm(ChosenForm):
@@ -57,13 +57,8 @@ class PriorityForm(ChosenForm):
 def team_work(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     obstacles = {stall.case.pk: stall.reason for stall in stalled(project)}
-    lists = {
-        "under-way": under_way(project),
-        "adjudication": in_stages(project, Stage.ADJUDICATION),
-        "new": in_stages(project, Stage.NEW),
-        "stalled": cases_of(project).filter(pk__in=obstacles).order_by("pk"),
-        "flagged": in_stages(project, Stage.FLAGGED),
-    }
+    lists = work_lists(project)
+    lists["stalled"] = cases_of(project).filter(pk__in=obstacles).order_by("pk")
     tab = request.GET.get("show", "")
     tab = tab if tab in lists else "under-way"
     page = paginate(request, lists[tab])

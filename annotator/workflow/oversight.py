@@ -48,14 +48,16 @@ def stage_counts(project: Project) -> dict[str, int]:
     return dict.fromkeys(Stage.values, 0) | dict(rows.order_by())
 
 
-def in_stages(project: Project, *stages: str) -> QuerySet[Case]:
-    return cases_of(project).filter(stage__in=stages).order_by(*QUEUE_ORDER)
-
-
-def under_way(project: Project) -> QuerySet[Case]:
-    """Longest idle first."""
-    cases = in_stages(project, Stage.ANNOTATION, Stage.CONFERENCE)
-    return cases.alias(active_at=Max("layers__touched_at")).order_by("active_at", "pk")
+def work_lists(project: Project) -> dict[str, QuerySet[Case]]:
+    """Those under way come longest idle first, and the rest in the order of the queue."""
+    cases = cases_of(project).order_by(*QUEUE_ORDER)
+    under_way = cases.filter(stage__in=(Stage.ANNOTATION, Stage.CONFERENCE))
+    return {
+        "under-way": under_way.alias(active=Max("layers__touched_at")).order_by("active", "pk"),
+        "adjudication": cases.filter(stage=Stage.ADJUDICATION),
+        "new": cases.filter(stage=Stage.NEW),
+        "flagged": cases.filter(stage=Stage.FLAGGED),
+    }
 
 
 def standings(cases: Iterable[Case]) -> list[Standing]:

@@ -1,0 +1,114 @@
+"""Reading who holds what, calibration scores, and one's own feedback."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.auth import user_of
+from annotator.api.shapes import parse
+from annotator.projects.access import REVIEWERS, access_project
+from annotator.workflow.calibration import calibration_cases
+from annotator.workflow.calibration_scores import calibration_scores
+from annotator.workflow.feedback import Feedback, Lesson, feedback_on, judged_layers
+from annotator.workflow.oversight import standings, work_lists
+
+TAGS = ["team"]
+PAGE_SIZE = 50
+
+
+class PageQuery(serializers.Serializer):
+    page = serializers.IntegerField(default=1, min_value=1)
+
+
+class WorkQuery(PageQuery):
+    show = serializers.ChoiceField(
+        ["under-way", "adjudication", "new", "flagged"], default="under-way"
+    )
+
+
+def _paged(page: Page, results: list[Any]) -> Response:
+    paginator = page.paginator
+    counts = {"count": paginator.count, "page": page.number, "pages": paginator.num_pages}
+    return Response({**counts, "results": results})
+
+
+def _lesson(lesson: Lesson) -> dict[str, Any]:
+    return {
+        "start": lesson.start,
+        "end": lesson.end,
+        "kind": lesson.kind,
+        "mine": [asdict(span) for span in lesson.mine],
+        "gold": [asdict(span) for span in lesson.gold],
+        "comments": lesson.comments,
+        "rulings": [ruling.reason for ruling in lesson.rulings],
+        "messages": [{"author": each.author.name, "text": each.text} for each in lesson.messages],
+    }
+
+
+def _score(feedback: Feedback) -> dict[str, Any]:
+    layer = feedback.layer
+    return {
+        "document_id": layer.case_id,
+        "user_id": layer.owner_id,
+        "kind": layer.kind,
+        "f1": feedback.f1,
+    }
+
+
+@extend_schema(tags=TAGS, parameters=[WorkQuery], responses=OpenApiTypes.OBJECT)
+@api_view(["GET"])
+def work(request: Request, slug: str) -> Response:
+    """Unfinished documents, with who holds each and since when. For adjudicators and admins."""
+    project = access_project(user_of(request), slug, *REVIEWERS).project
+    query = parse(WorkQuery, request)
+    page = Paginator(work_lists(project)[query["show"]], PAGE_SIZE).get_page(query["page"])
+    return _paged(page, standings(page))
+
+
+@extend_schema(tags=TAGS, responses=OpenApiTypes.OBJECT)
+@api_view(["GET"])
+def calibration_progress(request: Request, slug: str) -> Response:
+    """The calibration documents, and the span F1 of each person against what was settled."""
+    member = access_project(user_of(request), slug)
+    return Response(
+        {
+            "documents": standings(calibration_cases(member.project)),
+            "scores": [_score(feedback) for feedback in calibration_scores(member)],
+        }
+    )
+
+
+@extend_schema(tags=TAGS, parameters=[PageQuery], responses=OpenApiTypes.OBJECT)
+@api_view(["GET"])
+def feedback(request: Request, slug: str) -> Response:
+    """Where gold differs from your own submitted work, and why. The newest gold comes first."""
+    member = access_project(user_of(request), slug)
+    page = Paginator(judged_layers(member), PAGE_SIZE).get_page(parse(PageQuery, request)["page"])
+    results = [
+        {
+            **_score(each),
+            "reason": each.gold.reason,
+            "differences": list(map(_lesson, each.lessons)),
+        }
+        for each in feedback_on(member, list(page))
+    ]
+    return _paged(page, results)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/work/", work, name="work"),
+    path("projects/<slug:slug>/feedback/", feedback, name="feedback"),
+    path(
+        "projects/<slug:slug>/calibration/progress/",
+        calibration_progress,
+        name="calibration-progress",
+    ),
+]
