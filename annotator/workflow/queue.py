@@ -1,7 +1,6 @@
 """Each person's next piece of work. Documents go to whoever asks, one at a time."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -105,6 +104,17 @@ def next_work(member: Membership, skip: int | None = None) -> Work | None:
     return None
 
 
+def has_work(member: Membership) -> bool:
+    """Whether `next_work` would give something. This claims nothing."""
+    waiting = waiting_for(member)
+    queues = (waiting.conferences, waiting.drafts, waiting.claimed, waiting.adjudications)
+    if any(queue.exists() for queue in queues):
+        return True
+    return member.is_annotator and (
+        practice_left(member).exists() or bool(_candidates(member, Team(member.project)))
+    )
+
+
 def why_idle(member: Membership) -> list[str]:
     """Sentences for someone who has no next piece of work."""
     project, reasons = member.project, shortages(member.project)
@@ -130,8 +140,6 @@ def _practice(member: Membership) -> Layer | None:
 
 def _new_seat(member: Membership) -> Layer | None:
     team = Team(member.project)
-    if team.is_last_adjudicator(member.user_id, set()):
-        return None
     for case in _candidates(member, team):
         try:
             return assign(case, member.user, member.user, team)
@@ -140,9 +148,11 @@ def _new_seat(member: Membership) -> Layer | None:
     return None
 
 
-def _candidates(member: Membership, team: Team) -> Iterator[Case]:
+def _candidates(member: Membership, team: Team) -> list[Case]:
     """Joining a started document comes first, unless that would keep one pair together."""
     project, user = member.project, member.user
+    if team.is_last_adjudicator(user.pk, set()):
+        return []
     had_it = Layer.objects.filter(Q(owner=user) | Q(batch__created_by=user), case=OuterRef("pk"))
     cases = cases_of(project).filter(~Exists(had_it)).order_by(*QUEUE_ORDER)
     started = list(cases.filter(open_seats__gt=0)[:_CANDIDATES])
@@ -166,7 +176,7 @@ def _candidates(member: Membership, team: Team) -> Iterator[Case]:
         if not team.is_last_adjudicator(user.pk, record.annotators)
     ]
     ranked += [((-case.priority, 1, 0), case) for case in fresh]
-    return (case for _rank, case in sorted(ranked, key=lambda each: each[0]))
+    return [case for _rank, case in sorted(ranked, key=lambda each: each[0])]
 
 
 def _recent_partners(member: Membership) -> Counter[int | None]:
