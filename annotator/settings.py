@@ -139,6 +139,7 @@ REDIS_URL = env.str("REDIS_URL", default="")
 WIFAQ_LEASE_SECONDS = env.float("WIFAQ_LEASE_SECONDS", default=30.0)
 WIFAQ_IDLE_SECONDS = env.float("WIFAQ_IDLE_SECONDS", default=900.0)
 WIFAQ_WARM_UP = env.bool("WIFAQ_WARM_UP", default=True)
+WIFAQ_ENCODERS = env.list("WIFAQ_ENCODERS", default=None)  # that projects may fine-tune
 WIFAQ_TASK_MODULES = env.list("WIFAQ_TASK_MODULES", default=[])  # beside each app's tasks.py
 
 # Signing in
@@ -209,6 +210,11 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVERS": [{"url": WIFAQ_PUBLIC_URL}] if WIFAQ_PUBLIC_URL else [],
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "ImportStateEnum": "annotator.exchange.models.ImportState",
+        "ReadableFormatEnum": "ner_engine.formats.registry.READABLE",
+        "WritableFormatEnum": "ner_engine.formats.registry.WRITABLE",
+    },
 }
 
 LOGGING = {

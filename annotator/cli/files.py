@@ -108,8 +108,8 @@ def token_options(command: Command) -> Command:
         click.option(
             "--nested/--flat",
             default=None,
-            help="Whether CoNLL output has further tags for nested spans. By default only a document "
-            "that came with its own tokens does.",
+            help="Whether CoNLL output has further tags for nested spans. By default only a "
+            "document that came with its own tokens does.",
         ),
         click.option(
             "--widen", is_flag=True, help="Widen a span inside a token, instead of splitting it."

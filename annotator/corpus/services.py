@@ -7,7 +7,8 @@ from typing import Any, Final
 
 from django.db import transaction
 
-from annotator.corpus.models import Batch, Document, Resemblance
+from annotator.corpus.bulk import insert
+from annotator.corpus.models import Batch, Document
 from annotator.corpus.splits import Splitter
 from ner_engine import document as engine
 from ner_engine.formats.meta import own_meta
@@ -60,8 +61,8 @@ class DocumentStore:
 
     def save(self, rows: list[Document]) -> list[Document]:
         with transaction.atomic(savepoint=False):
-            Document.objects.bulk_create(rows)
-            Resemblance.objects.bulk_create(self._splitter.resemblances(rows))
+            insert(rows)
+            insert(self._splitter.resemblances(rows))
         return rows
 
 

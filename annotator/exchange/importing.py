@@ -241,7 +241,7 @@ class _Attempt:
 
 
 def _finish(record: Import, survey: Survey) -> Outcome:
-    """What follows the publishing. It cannot be cancelled, and the sweep completes it if need be."""
+    """What follows the publishing. It cannot be cancelled; after a crash the sweep settles it."""
     outcome, report = record.outcome, Report()
     if record.batch:
         report.counts["under-way"] = intake.settle(record.batch, confer=survey.options.confer)

@@ -7,14 +7,15 @@ from annotator.jobs.models import Job
 from annotator.projects.models import Project
 
 
+class ImportState(models.TextChoices):
+    WAITING = "waiting", _("Not imported")
+    WORKING = "working", _("Being read")
+    DONE = "done", _("Imported")
+    UNDONE = "undone", _("Undone")
+
+
 class Import(models.Model):
     """Files on their way into a project: previewed, then imported, and perhaps undone."""
-
-    class State(models.TextChoices):
-        WAITING = "waiting", _("Not imported")
-        WORKING = "working", _("Being read")
-        DONE = "done", _("Imported")
-        UNDONE = "undone", _("Undone")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
@@ -38,10 +39,10 @@ class Import(models.Model):
         return bool(self.job and self.job.is_active)
 
     @property
-    def state(self) -> "Import.State":
+    def state(self) -> ImportState:
         if self.outcome is not None:
-            return Import.State.UNDONE if self.undone else Import.State.DONE
-        return Import.State.WORKING if self.is_busy or self.touched_at else Import.State.WAITING
+            return ImportState.UNDONE if self.undone else ImportState.DONE
+        return ImportState.WORKING if self.is_busy or self.touched_at else ImportState.WAITING
 
 
 class Guest(models.Model):

@@ -9,7 +9,9 @@ from annotator.exchange.options import Options
 from annotator.exchange.people import match_people, names_in
 from annotator.exchange.survey import Progress, Survey
 from annotator.projects.models import EntityClass, Project
+from ner_engine.formats import FORMATS
 from ner_engine.formats.inputs import Paths
+from ner_engine.formats.report import FileRead
 from ner_engine.text.normalise import name_key
 
 
@@ -22,6 +24,7 @@ def preview(project: Project, options: Options, paths: Paths, progress: Progress
     people, names = match_people(project, survey.annotators, options.people), names_in(project)
     return survey.as_dict() | {
         "known": known,
+        "read_as": sorted({_read_as(file) for file in survey.report.files}),
         "samples": survey.samples,
         "has_confidences": survey.has_confidences,
         "has_pairs": survey.has_pairs,
@@ -35,6 +38,10 @@ def preview(project: Project, options: Options, paths: Paths, progress: Progress
             for name, count in survey.annotators.items()
         ],
     }
+
+
+def _read_as(file: FileRead) -> str:
+    return ", ".join(filter(None, [FORMATS[file.format].title, file.encoding]))
 
 
 def _likely_class(label: str, classes: list[EntityClass]) -> str | None:

@@ -18,7 +18,7 @@ from annotator.errors import Conflict, NotFound, Refusal
 from annotator.exchange import files
 from annotator.exchange.exporting import check_layer
 from annotator.exchange.importing import run_import
-from annotator.exchange.models import Import
+from annotator.exchange.models import Import, ImportState
 from annotator.exchange.options import GOLD, Options, annotator_in
 from annotator.exchange.survey import Progress
 from annotator.jobs.models import Job, State
@@ -126,7 +126,7 @@ def withdraw(record: Import) -> None:
 
 def undo(record: Import) -> None:
     """Removes the documents and layers that it brought, if no one has worked on them."""
-    if record.state != Import.State.DONE or record.batch is None:
+    if record.state != ImportState.DONE or record.batch is None:
         raise Conflict(_("This import has added nothing that could be undone."))
     this = Import.objects.filter(pk=record.pk)
     if not this.filter(touched_at=None).update(touched_at=timezone.now()):

@@ -63,6 +63,7 @@ class Survey:
         self.has_confidences = self.has_pairs = False
         self.samples: list[dict[str, Any]] = []
         self._nested, self._spool, self._parts = project.allows_nesting, spool, 0
+        self._renamed = {old: new for old, new in options.classes.items() if old != new}
         self._seen: dict[tuple[str, int], int] = {}
         self._copies: Counter[tuple[str, str]] = Counter()
         self._one_name: set[str] = set()
@@ -141,7 +142,7 @@ class Survey:
         return spans, layers
 
     def _is_sole(self, document: Document) -> bool:
-        """Readers give a lone annotator's layer as the spans. Wifaq JSONL states each for itself."""
+        """Readers give a lone annotator's layer as the spans. Only Wifaq JSONL states both."""
         return (
             document.labelled
             and list(document.layers.values()) == [document.spans]
@@ -150,7 +151,7 @@ class Survey:
 
     def _fit(self, document: Document, spans: Sequence[Span]) -> list[Row]:
         """The spans under the project's class codes, nested only if it allows that."""
-        if classes := self.options.classes:
+        if classes := self._renamed:
             for span in spans:
                 if classes.get(span.label) == OUTSIDE:
                     self._note("mapped-out", document, describe(document.text, span))

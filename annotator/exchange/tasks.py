@@ -19,8 +19,10 @@ from annotator.jobs.context import JobContext
 from annotator.jobs.registry import housekeeping, register
 from annotator.projects.access import access_project_by_id
 from annotator.projects.models import Membership, Role
+from annotator.projects.tagset import Tagset
 from annotator.workflow import intake
 from annotator.workflow.access import visible_layers
+from ner_engine.formats.label_studio import labelling_config
 
 Result = dict[str, Any]
 
@@ -68,7 +70,10 @@ def export_layers(
     with TemporaryFile() as out:
         export.write(out, format, **writing)
         name = "-".join(filter(None, parts)) + export.suffix(format)
-        return export.summary() | _keep(out, name)
+        result = export.summary() | _keep(out, name)
+    if format == "label-studio":
+        result["labelling_config"] = labelling_config(Tagset.of(member.project.pk).codes)
+    return result
 
 
 @register(services.ARCHIVE)

@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotator.corpus.bulk import insert
 from annotator.corpus.models import Batch, Document
 from annotator.errors import Conflict
 from annotator.workflow.marks import Mark, write_marks
@@ -36,7 +37,8 @@ def stage_cases(batch: Batch, entries: Sequence[Entry], *, confer: bool = True) 
     With `confer`, a pair whose members are both annotators here goes on to its conference.
     """
     cases = [
-        Case(document_id=entry.document_id, project=batch.project, batch=batch) for entry in entries
+        Case(document_id=entry.document_id, project_id=batch.project_id, batch_id=batch.pk)
+        for entry in entries
     ]
     for case, entry in zip(cases, entries, strict=True):
         if entry.gold is not None:
@@ -45,12 +47,13 @@ def stage_cases(batch: Batch, entries: Sequence[Entry], *, confer: bool = True) 
     annotated = [case for case, entry in zip(cases, entries, strict=True) if entry.annotations]
     conferring = _conferring(batch, confer) if annotated else ()
     with transaction.atomic():
-        Case.objects.bulk_create(cases)
-        Layer.objects.bulk_create(layers)
+        insert(cases)
+        insert(layers)
         golds = {layer.case_id: layer.pk for layer in layers if layer.kind == Layer.Kind.GOLD}
         gold = Layer.objects.filter(case=OuterRef("pk"), kind=Layer.Kind.GOLD).values("pk")
         Case.objects.filter(pk__in=golds).update(gold=Subquery(gold))
         for case in annotated:
+            case.project = batch.project
             case.gold_id = golds.get(case.pk)
             case.seats = batch.project.annotators_per_document
         if annotated:
@@ -74,7 +77,7 @@ def _layers(batch: Batch, entry: Entry, status: Layer.Status) -> list[Layer]:
     return [
         Layer(
             case_id=entry.document_id,
-            batch=batch,
+            batch_id=batch.pk,
             kind=kind,
             status=status,
             owner_id=owner,

@@ -47,7 +47,9 @@ class Table:
 
 
 MEMBERS: Final = Table(
-    Membership, "is_annotator is_adjudicator is_admin guideline_seen", {"user": "people"}
+    Membership,
+    "is_annotator is_adjudicator is_admin has_watched guideline_seen",
+    {"user": "people"},
 )
 CLASSES: Final = Table(EntityClass, " ".join([*CLASS_FIELDS, "position"]))
 GUIDELINES: Final = Table(

@@ -94,7 +94,7 @@ class _Packer:
             records[pk] = {"case": _unstarted(case) if pk in withheld else case}
         for row in Document.objects.filter(pk__in=ids).defer("sketch"):
             records[row.pk]["document"] = to_record(as_engine_document(row))
-            if row.pk in withheld and withheld[row.pk]:
+            if withheld.get(row.pk):
                 self.report.note("blind", "", records[row.pk]["document"]["id"])
         for name, table in WORK.items():
             wanted = ids if name == "suggestions" else [pk for pk in ids if pk not in withheld]

@@ -256,7 +256,8 @@ class _Unpacker:
                 Guest.objects.create(project=project, name=guest["name"], user_id=user_id)
                 User.objects.filter(pk=user_id).update(is_active=False)
         if admin:
-            members.grant_roles(project, admin, [Role.ADMIN])
+            held = project.memberships.filter(user=admin).first()
+            members.set_roles(project, admin, [Role.ADMIN, *(held.roles if held else [])])
         project.batches.filter(pk__in=self._new["batches"].values()).update(published=True)
         project.batches.filter(published=False).delete()
         Restoring.objects.filter(project=project).delete()

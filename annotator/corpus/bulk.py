@@ -1,0 +1,43 @@
+"""Inserting many rows while holding the write lock for as short a time as can be."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any, Final
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import BinaryField, DateTimeField, Field, JSONField, Model
+
+_ROWS_A_STATEMENT: Final = 250
+_CONVERTED: Final = (BinaryField, DateTimeField, JSONField)  # a driver takes the rest as they are
+
+
+def insert(rows: Sequence[Model]) -> None:
+    """`bulk_create` for rows of plain values, with no expression and no automatic date.
+
+    `bulk_create` compiles each value by itself, which takes several times as long as the writing.
+    """
+    if not rows:
+        return
+    connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+
+    def column(field: Field, part: Sequence[Model]) -> Any:
+        values = map(attrgetter(field.attname), part)
+        if isinstance(field, _CONVERTED):
+            return [field.get_db_prep_save(value, connection) for value in values]
+        return values
+
+    quote = connection.ops.quote_name
+    names = ", ".join(quote(str(field.column)) for field in fields)
+    one_row = f"({', '.join(['%s'] * len(fields))})"
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), _ROWS_A_STATEMENT):
+            part = rows[first : first + _ROWS_A_STATEMENT]
+            values = zip(*(column(field, part) for field in fields), strict=True)
+            cursor.execute(
+                f"INSERT INTO {quote(meta.db_table)} ({names}) "
+                f"VALUES {', '.join([one_row] * len(part))} RETURNING {quote(str(meta.pk.column))}",
+                [value for row in values for value in row],
+            )
+            for row, (pk,) in zip(part, cursor.fetchall(), strict=True):
+                row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS

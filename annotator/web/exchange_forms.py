@@ -1,0 +1,228 @@
+"""The forms of the import and export pages."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any, Final
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotator.corpus.models import Split
+from annotator.exchange.models import Import
+from annotator.exchange.options import ALL, ANNOTATOR, AUTO, GOLD, SUGGESTIONS, TEXT, Options
+from annotator.exchange.people import names_in
+from annotator.projects.models import Project
+from annotator.projects.queries import live_classes
+from ner_engine.formats import FORMATS, offsets
+from ner_engine.formats.registry import READABLE, WRITABLE
+from ner_engine.tagging_scheme import OUTSIDE, SCHEMES
+
+_NEW_CLASS: Final = ""
+_ENCODINGS: Final = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1256": "Windows-1256",
+    "iso-8859-6": "ISO-8859-6",
+}
+_UNITS: Final = {
+    offsets.CODE_POINTS: _("Code points: a script wrote the offsets"),
+    offsets.UTF16: _("UTF-16 units: an emoji counts as two"),
+    offsets.GRAPHEMES: _("Graphemes: a letter with its diacritics counts as one"),
+}
+
+
+def _optional(label: Any, blank: Any, choices: Any, **more: Any) -> forms.ChoiceField:
+    choices = [("", blank), *dict(choices).items()]
+    return forms.ChoiceField(label=label, choices=choices, required=False, **more)
+
+
+def _titles(names: tuple[str, ...]) -> dict[str, str]:
+    return {name: FORMATS[name].title for name in names}
+
+
+def _annotators(project: Project, label: Any) -> dict[str, str]:
+    names = sorted(names_in(project).values())
+    return {ANNOTATOR + name: label % {"name": name} for name in names}
+
+
+def _field_name(kind: str, value: str) -> str:
+    """Not a position, which would mean another label once the preview had changed."""
+    return f"{kind}-{sha256(value.encode()).hexdigest()[:12]}"
+
+
+class PairsField(forms.CharField):
+    """Lines of two words, as a dict."""
+
+    widget = forms.Textarea(attrs={"rows": 3})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(map(" ".join, value.items())) if isinstance(value, dict) else value
+
+    def clean(self, value: Any) -> dict[str, str]:
+        rows = [line.split() for line in super().clean(value).splitlines() if line.strip()]
+        if any(len(row) != 2 for row in rows):
+            raise forms.ValidationError(_("Each line needs two words: the old and the new."))
+        return dict(rows)
+
+
+class ImportForm(forms.Form):
+    """Asks only what these files make worth asking."""
+
+    READING: Final = ("format", "encoding", "label_map")
+    QUESTIONS: Final = ("offsets", "flatten", "skip_bad")
+    CHOICES: Final = ("target", "split", "confer")
+
+    target = forms.ChoiceField(label=_("The labels become"))
+    split = _optional(
+        _("Split"),
+        _("Divide 80/10/10"),
+        Split.choices,
+        help_text=_("For documents that state none. A document keeps its split for good."),
+    )
+    confer = forms.BooleanField(
+        label=_("Pairs confer before adjudication"),
+        required=False,
+        help_text=_("Only where both are annotators here. The rest go straight to adjudication."),
+    )
+    offsets = _optional(
+        _("What do this file's offsets count?"),
+        _("Work it out"),
+        _UNITS,
+        help_text=_("doccano does not record it. Choose one, and check the highlights."),
+    )
+    flatten = forms.BooleanField(label=_("Keep only the outermost of nested spans"), required=False)
+    skip_bad = forms.BooleanField(label=_("Import without the bad records"), required=False)
+    format = _optional(_("Format"), _("Recognise it"), _titles(READABLE))
+    encoding = _optional(_("Encoding"), _("Recognise it"), _ENCODINGS)
+    label_map = PairsField(
+        label=_("Mistyped tags"),
+        required=False,
+        help_text=_("One a line: the tag as typed, a space, and the right one."),
+    )
+
+    def __init__(self, record: Import, data: Any) -> None:
+        self.before, self.preview = Options(**record.options), record.preview or {}
+        super().__init__(data, initial={"confer": True, "target": AUTO, **record.options})
+        self._ask_target(record.project)
+        self._ask_classes(record.project)
+        self._ask_people(record.project)
+        codes = self.preview.get("bad_codes", ())
+        asked = {
+            "offsets": "offset-unit" in codes or self.before.offsets,
+            "flatten": "nested" in codes or self.before.flatten,
+            "skip_bad": codes,
+            "confer": self.preview.get("has_pairs"),
+            "target": self.preview.get("labelled") or self.before.target != AUTO,
+        }
+        for name in (name for name, wanted in asked.items() if not wanted):
+            del self.fields[name]
+
+    def _ask_target(self, project: Project) -> None:
+        targets: dict[str, Any] = {AUTO: _("Gold")}
+        if self.preview.get("has_pairs"):
+            targets = {AUTO: _("Each annotator's own layer, and gold where it was agreed")}
+        elif self.preview.get("has_confidences"):
+            targets = {GOLD: _("Gold")}
+            self.initial["target"] = self.before.target.replace(AUTO, SUGGESTIONS)
+        targets[SUGGESTIONS] = _("Suggestions, for annotators to accept or reject")
+        targets[TEXT] = _("Nothing: import the text alone")
+        if not self.preview.get("has_pairs"):
+            targets |= _annotators(project, _("The annotation of %(name)s"))
+        self.fields["target"] = forms.ChoiceField(
+            label=self.fields["target"].label, choices=targets
+        )
+
+    def _ask_classes(self, project: Project) -> None:
+        classes = {one.code: f"{one.code}: {one.name}" for one in live_classes(project)}
+        choices = classes | {OUTSIDE: _("Leave these spans out")}
+        for row in self.preview.get("labels", ()):
+            label = row["label"]
+            new = {} if label in classes else {_NEW_CLASS: _("Add it as a new class")}
+            chosen = self.before.classes.get(label, row["likely_class"])
+            self.fields[_field_name("label", label)] = forms.ChoiceField(
+                label=label, choices=new | choices, required=False, initial=chosen
+            )
+
+    def _ask_people(self, project: Project) -> None:
+        members = {name: name for name in sorted(names_in(project).values())}
+        for row in self.preview.get("annotators", ()):
+            name = row["name"]
+            guest = {} if name in members else {"": _("A guest, who cannot sign in")}
+            self.fields[_field_name("person", name)] = forms.ChoiceField(
+                label=name, choices=guest | members, required=False, initial=row["member"]
+            )
+
+    def _some(self, names: tuple[str, ...]) -> list[forms.BoundField]:
+        return [self[name] for name in names if name in self.fields]
+
+    def groups(self) -> dict[str, Any]:
+        return {
+            "reading": self._some(self.READING),
+            "questions": self._some(self.QUESTIONS),
+            "choices": self._some(self.CHOICES),
+            "labels": list(self._rows("labels", "label", "label")),
+            "people": list(self._rows("annotators", "name", "person")),
+        }
+
+    def _rows(self, key: str, name: str, kind: str) -> Iterator[tuple[Any, forms.BoundField]]:
+        for row in self.preview.get(key, ()):
+            yield row, self[_field_name(kind, row[name])]
+
+    def options(self) -> Options:
+        data, groups = self.cleaned_data, self.groups()
+        classes = {row["label"]: data[field.name] for row, field in groups["labels"]}
+        people = {row["name"]: data[field.name] for row, field in groups["people"]}
+        plain = (*self.READING, *self.QUESTIONS, *self.CHOICES)
+        return Options(
+            classes={old: new or old for old, new in classes.items()},
+            add_labels=_NEW_CLASS in classes.values(),
+            people={name: member for name, member in people.items() if member},
+            **{name: data[name] for name in plain if data.get(name) not in (None, "", {})},
+        )
+
+    def reads_differently(self) -> bool:
+        """Whether the choices bring in something that the preview did not show."""
+        before, after = self.before, self.options()
+        names = (*self.READING, "offsets", "flatten")
+        changed = any(getattr(before, name) != getattr(after, name) for name in names)
+        return changed or not self.preview or before.target == TEXT != after.target
+
+
+class ExportForm(forms.Form):
+    layer = forms.ChoiceField()
+    format = forms.ChoiceField(
+        label=_("Format"),
+        choices=_titles(WRITABLE),
+        help_text=_("Wifaq JSONL loses nothing. The result lists what another format cannot hold."),
+    )
+    split = _optional(_("Split"), _("All three"), Split.choices)
+    scheme = forms.ChoiceField(
+        label=_("Tag scheme"),
+        choices={name: name for name in SCHEMES},
+        initial="IOB2",
+        help_text=_("For CoNLL and Hugging Face."),
+    )
+
+    def __init__(self, project: Project, data: Any) -> None:
+        super().__init__(data)
+        layers = {GOLD: _("Gold"), ALL: _("Every document, with its gold and annotations")}
+        choices = layers | _annotators(project, _("The annotations of %(name)s"))
+        self.fields["layer"] = forms.ChoiceField(label=_("Layer"), choices=choices)
+
+
+class UnarchiveForm(forms.Form):
+    archive = forms.FileField(label=_("Project archive"))
+    slug = forms.SlugField(
+        label=_("Short name"),
+        max_length=60,
+        required=False,
+        help_text=_("Leave it empty to keep the one that the project had."),
+    )
+    people = PairsField(
+        label=_("People who already have an account here"),
+        required=False,
+        help_text=_(
+            "One a line: their username in the archive, a space, and their username here. "
+            "Everyone else gets a new account with no password."
+        ),
+    )

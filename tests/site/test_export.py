@@ -1,0 +1,123 @@
+import io
+from zipfile import ZipFile
+
+import pytest
+
+from annotator.corpus.models import Document
+from annotator.exchange.exporting import PART, Export
+from annotator.jobs.models import Job
+from annotator.projects.services import create_project
+from annotator.workflow.access import all_layers
+from annotator.workflow.flags import flag_case
+from ner_engine.formats import FORMATS
+from tests.cast import AMMAN, SALIM, TEXT, add_document, adjudicate, annotate, join, member_of
+from tests.site.transfers import Desk, counts, jsonl, record, spans_of
+
+
+@pytest.fixture
+def desk(project, dalia):
+    return Desk(project, dalia)
+
+
+@pytest.fixture
+def under_way(project, amal, badr, chadi):
+    """A final document, a disputed one, one that only Amal has submitted, and a draft."""
+    final, disputed, half, draft = (add_document(project, f"{TEXT} {n}") for n in range(4))
+    for user in (amal, badr):
+        annotate(final, user, SALIM)
+    adjudicate(final, chadi, [SALIM, AMMAN])
+    annotate(disputed, amal, SALIM)
+    annotate(disputed, badr, AMMAN)
+    annotate(half, amal, AMMAN)
+    annotate(draft, amal, SALIM, submit=False)
+    return final, disputed, half, draft
+
+
+def test_ex1_it_says_what_is_in_what_is_out_and_why(desk, under_way):
+    result, content = desk.fetch()
+    assert (result["documents"], result["spans"], counts(result)) == (1, 2, {"no-gold": 3})
+    stages = [example.split(": ")[1] for example in result["notes"][0]["examples"]]
+    assert stages == ["Conference", "Annotation", "Annotation"]
+    assert content.count(b"\n") == 1
+
+
+def test_ex1_with_nothing_final_it_explains_the_empty_file(desk, case):
+    result, content = desk.fetch(format="conll")
+    assert (content, result["documents"], counts(result)) == (b"", 0, {"no-gold": 1})
+
+
+def test_tw1_an_admin_exports_no_blind_work_but_the_command_line_does(desk, project, under_way):
+    result, _content = desk.fetch(layer="annotator:amal")
+    assert (result["documents"], counts(result)) == (2, {"blind": 1, "not-annotated": 1})
+    layers = [list(one.get("layers", ())) for one in desk.records(layer="all")]
+    assert layers == [["amal", "badr"], ["amal", "badr"], [], []]
+    everything = Export(project, all_layers(project), "all").documents()
+    assert [list(one.layers) for one in everything][2:] == [["amal"], []]
+
+
+def test_an_export_is_only_for_whoever_asked_and_only_when_complete(desk, project, case):
+    job_id = desk.client.post(desk.url("exports"), {}).json()["id"]
+    assert desk.client.get(desk.url("export-file", job_id)).status_code == 409
+    desk.fetch()
+    assert desk.client.get(desk.url("export-file", job_id)).getvalue() == b""
+    other = Desk(project, join(project, "dina", "admin"))
+    assert other.client.get(other.url("export-file", job_id)).status_code == 404
+    assert desk.client.post(desk.url("exports"), {"layer": "annotator:x"}).status_code == 400
+
+
+def test_it_narrows_by_split_and_by_documents_and_leaves_out_flagged_ones(desk, project, amal):
+    splits = ("train", "test", "test")
+    cases = [add_document(project, f"{TEXT} {n}", s, gold=[SALIM]) for n, s in enumerate(splits)]
+    assert [one["text"][-1] for one in desk.records(split="test")] == ["1", "2"]
+    assert [one["text"][-1] for one in desk.records(ids=[cases[2].pk, cases[0].pk])] == ["0", "2"]
+    assert desk.records(ids=[]) == []
+    garbled = add_document(project, "؟؟؟")
+    annotate(garbled, amal, submit=False)
+    flag_case(member_of(project, amal), garbled, "garbled")
+    assert counts(desk.fetch(layer="all")[0]) == {"flagged": 1}
+
+
+def test_im4_an_export_comes_back_equal_with_default_options(desk, project, dalia, under_way):
+    meta = {"source": "وكالة", "tags": [1, {"a": None}]}
+    desk.bring(jsonl(record("😀 خبر\r\nزار سَالم", (11, 16, "PER"), id="é1", meta=meta)))
+    for layer in ("gold", "all"):
+        content = desk.fetch(layer=layer)[1]
+        assert "سالم".encode() in content
+        copy = Desk(create_project(layer, layer, admin=dalia), dalia)
+        copy.bring(content)
+        assert copy.fetch(layer=layer)[1] == content
+
+
+@pytest.mark.parametrize("format", ["conll", "doccano", "label-studio", "brat", "csv"])
+def test_every_layer_survives_a_format_of_one_layer_or_many(desk, dalia, under_way, format):
+    result, content = desk.fetch(layer="all", format=format, ids=[one.pk for one in under_way[:2]])
+    if "layers" not in FORMATS[format].keeps:
+        assert (
+            f"annotators/badr/corpus{FORMATS[format].suffix}"
+            in ZipFile(io.BytesIO(content)).namelist()
+        )
+    copy = Desk(create_project("copy", "Copy", admin=dalia), dalia)
+    copy.bring(content, result["name"])
+    badr = [spans_of(one["spans"]) for one in copy.records(layer="annotator:badr")]
+    assert badr == [[SALIM], [AMMAN]]
+    assert [spans_of(one["spans"]) for one in copy.records()] == [[SALIM, AMMAN]]
+
+
+def test_ex4_many_documents_go_in_and_out_in_parts_with_progress(desk, project):
+    lines = (record(f"{TEXT} {number}", SALIM, id=str(number)) for number in range(20_000))
+    assert desk.bring(jsonl(*lines))["added"] == 20_000
+    steps = []
+    export = Export(project, all_layers(project), progress=steps.append)
+    assert [int(one.id) for one in export.documents()] == list(range(20_000))
+    assert len(steps) == 20_000 / PART and steps == sorted(steps)
+
+
+def test_ex4_an_export_that_fails_half_way_offers_no_file(desk):
+    desk.bring(jsonl(*(record(f"{TEXT} {number}", SALIM) for number in range(PART + 1))))
+    Document.objects.filter(pk=Document.objects.latest("pk").pk).update(
+        segmentation={"tokens": [1]}
+    )
+    with pytest.raises(AssertionError, match="unexpected error"):
+        desk.fetch()
+    failed = Job.objects.get(kind="export")
+    assert desk.client.get(desk.url("export-file", failed.pk)).status_code == 409

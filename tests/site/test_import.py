@@ -1,0 +1,314 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Batch, Document
+from annotator.corpus.queries import documents_of
+from annotator.exchange import services
+from annotator.exchange.importing import run_import
+from annotator.exchange.models import Import
+from annotator.exchange.options import Options
+from annotator.exchange.tasks import sweep
+from annotator.jobs.models import Job
+from annotator.jobs.runner import run_queued
+from annotator.projects.services import create_project
+from annotator.workflow import intake
+from annotator.workflow.models import Case, Layer, Suggestions
+from tests.cast import AMMAN, SALIM, TEXT, add_document, annotate, join
+from tests.site.transfers import Desk, counts, jsonl, record, spans_of
+
+OTHER = "عاد وليد مساء"
+NESTED = record("زار جامعة القاهرة", (4, 17, "ORG"), (10, 17, "GPE"))
+MANY = jsonl(*(record(f"{TEXT} {number}", SALIM) for number in range(450)))
+
+
+@pytest.fixture
+def desk(project, dalia):
+    return Desk(project, dalia)
+
+
+def stages():
+    return list(Case.objects.order_by("pk").values_list("stage", flat=True))
+
+
+def test_labelled_documents_become_gold_and_the_rest_wait(desk):
+    empty = {"text": "الجو جميل اليوم", "spans": []}
+    outcome = desk.bring(jsonl(record(TEXT, SALIM, AMMAN), record(OTHER), empty))
+    assert (outcome["added"], outcome["gold"], outcome["spans"]) == (3, 2, 2)
+    assert stages() == ["gold", "new", "gold"]
+    assert [spans_of(one["spans"]) for one in desk.records()] == [[SALIM, AMMAN], []]
+
+
+def test_importing_the_text_alone_says_that_labels_were_left_out(desk):
+    outcome = desk.bring(jsonl(record(TEXT, (4, 8, "NO-SUCH"))), target="text")
+    assert counts(outcome) == {"as-text": 1} and stages() == ["new"]
+
+
+def test_a_machines_spans_do_not_pass_as_gold(desk):
+    tagged = jsonl(
+        record(TEXT, (*SALIM, 0.9), split="train"), record(OTHER, (*SALIM, 0.8), split="test")
+    )
+    assert desk.upload(tagged)["job"]["error_code"] == "machine-labels"
+    outcome = desk.bring(tagged, target="suggestions")
+    assert (outcome["suggested"], counts(outcome)) == (1, {"not-suggested": 1})
+    assert stages() == ["new", "new"]
+    assert Suggestions.objects.get(source="import").spans[0][3] == 0.9
+
+
+def test_an_unknown_label_is_refused_mapped_or_added(desk, project):
+    content = jsonl(record(OTHER), record(TEXT, (4, 8, "PERS"), (9, 13, "CITY"), (0, 3, "VERB")))
+    error = desk.upload(content)["job"]["error"]
+    assert "corpus.jsonl:2" in error and "PERS" in error and "CITY" in error
+    assert not Document.objects.exists()
+    outcome = desk.bring(content, classes={"PERS": "PER", "VERB": "O"}, add_labels=True)
+    assert outcome["added_classes"] == ["CITY"] and counts(outcome) == {"mapped-out": 1}
+    assert spans_of(desk.records()[0]["spans"]) == [SALIM, (9, 13, "CITY")]
+
+
+def test_im2_bad_rows_are_listed_and_import_nothing_unless_skipped(desk, project):
+    rows = [
+        record(TEXT, SALIM),
+        record("خبر أول", (4, 4, "PER")),
+        record("خبر ثان", (4, 99, "PER")),
+    ]
+    rows += [record(OTHER, SALIM, SALIM), {"spans": []}]
+    content = jsonl(*rows) + b"\n" + jsonl(record("سافر سالم", (5, 9, "NEW")))
+    error = desk.upload(content, add_labels=True)["job"]["error"]
+    assert all(f"corpus.jsonl:{line}:" in error for line in (2, 3, 4, 5))
+    assert not Document.objects.exists() and not project.classes.filter(code="NEW").exists()
+
+    outcome = desk.bring(content, add_labels=True, skip_bad=True)
+    assert (outcome["added"], outcome["bad_count"], outcome["spans"]) == (3, 3, 3)
+    assert [line.split(":")[1] for line in outcome["bad"]] == ["2", "3", "5"]
+    assert counts(outcome) == {"repeated": 1, "blank-line": 1}
+
+
+def test_im1_with_no_worker_the_import_says_so_and_later_runs_once(desk):
+    found = desk.send(jsonl(record(TEXT), record(OTHER))).json()
+    assert found["job"]["worker_alive"] is False
+    page = desk.client.get(reverse("import-detail", args=["news", found["id"]]))
+    assert "wifaq worker" in page.text
+    run_queued(["short"])
+    Job.objects.filter(pk=found["job"]["id"]).update(state="queued")  # a message delivered twice
+    run_queued(["short"])
+    assert Document.objects.count() == 2
+    assert Job.objects.get(pk=found["job"]["id"]).result["added"] == 2
+
+
+def test_nothing_is_added_twice(desk):
+    content = jsonl(record(TEXT, SALIM), record(TEXT, SALIM), record(TEXT, AMMAN), record(OTHER))
+    assert counts(desk.bring(content)) == {"duplicate": 1, "duplicate-labelled": 1}
+    again = desk.bring(content, name="renamed.jsonl")
+    assert (again["added"], again["known"], again["gold"]) == (0, 2, 0)
+    assert (Document.objects.count(), Layer.objects.count(), Batch.objects.count()) == (2, 1, 1)
+
+
+def test_gold_joins_a_known_text_but_never_replaces_gold_or_ends_work(desk, project, amal):
+    add_document(project, TEXT, gold=[SALIM])
+    add_document(project, OTHER)
+    annotate(add_document(project, "زار سالم تونس"), amal, SALIM, submit=False)
+    texts = (TEXT, OTHER, "زار سالم تونس")
+    outcome = desk.bring(jsonl(*(record(text, AMMAN, split="test") for text in texts)))
+    assert counts(outcome) == {"has-gold": 1, "under-way": 1, "other-split": 3}
+    assert [spans_of(one["spans"]) for one in desk.records()] == [[SALIM], [AMMAN]]
+
+
+def test_a_token_file_keeps_its_repeats_and_its_order(desk):
+    piece = "".join(f"كلمة{number}\tO\n" for number in range(298)) + "سالم\tB-PER\nعمان\tB-GPE\n\n"
+    content = (piece + piece.replace("سالم", "وليد") + piece).encode()
+    assert desk.bring(content, "long.conll")["added"] == 3
+    assert desk.bring(content, "copy.conll")["added"] == 0
+    assert desk.fetch(format="conll")[1].strip() == content.strip()
+
+
+def test_ed6_a_flat_project_refuses_nesting_or_reports_what_it_drops(desk):
+    job = desk.upload(jsonl(NESTED))["job"]
+    assert job["error_code"] == "nested" and "corpus.jsonl:1" in job["error"]
+    (note,) = desk.bring(jsonl(NESTED), flatten=True)["notes"]
+    assert note["kind"] == "flattened" and "GPE 10-17" in note["examples"][0]
+    assert spans_of(desk.records()[0]["spans"]) == [(4, 17, "ORG")]
+
+
+def test_of6_a_corrected_text_is_a_new_document(desk):
+    desk.bring(jsonl(record(TEXT, AMMAN, id="a1")))
+    url = reverse("api:document", args=[Document.objects.get().pk])
+    for method in (desk.client.put, desk.client.patch, desk.client.post):
+        assert method(url, {"text": "زارَ سالم عمان"}).status_code == 405
+    assert desk.bring(jsonl(record("زارَ سالم عمان", id="a1")))["added"] == 1
+    (gold,) = desk.records()
+    assert (gold["text"], spans_of(gold["spans"])) == (TEXT, [AMMAN])
+
+
+def test_members_layers_carry_on_to_their_conference(desk, amal, badr):
+    content = jsonl(
+        record(TEXT, layers={"amal": [SALIM], "b@example.org": [SALIM, AMMAN]}),
+        record(OTHER, layers={"amal": [SALIM]}),
+    )
+    assert desk.bring(content, people={"b@example.org": "badr"})["layers"] == 3
+    assert stages() == ["conference", "annotation"]
+    assert counts(desk.bring(content, people={"b@example.org": "badr"}))["has-layer"] == 3
+
+
+def test_one_file_for_each_annotator_makes_a_pair(desk, amal, badr):
+    desk.bring(jsonl(record(TEXT, SALIM)), target="annotator:amal")
+    desk.bring(jsonl(record(TEXT, AMMAN)), target="annotator:badr", confer=False)
+    assert stages() == ["adjudication"]
+    assert spans_of(desk.records(layer="annotator:badr")[0]["spans"]) == [AMMAN]
+    both = jsonl(record(OTHER, layers={"x": [SALIM], "y": []}))
+    assert desk.upload(both, target="annotator:amal")["job"]["error_code"] == "several-annotators"
+
+
+def test_unknown_names_become_locked_guests_and_never_reach_outside(desk, project, outsider):
+    content = jsonl(record(TEXT, layers={"outsider": [SALIM], "nobody": [AMMAN]}))
+    preview = desk.upload(content, preview=True)["preview"]
+    assert [row["member"] for row in preview["annotators"]] == [None, None]
+    errors = [
+        desk.upload(content, people={"nobody": name})["job"]["error"].replace(name, "")
+        for name in ("outsider", "absent")
+    ]
+    assert errors[0] == errors[1] != ""
+    desk.bring(content)
+    desk.bring(content)
+    guests = User.objects.filter(layers__isnull=False)
+    assert sorted(user.name for user in guests) == ["nobody", "outsider"]
+    assert not any(user.is_active or user.has_usable_password() for user in guests)
+    assert len({len(user.username) - len(user.name) for user in guests}) == 1
+    assert not outsider.memberships.exists() and stages() == ["adjudication"]
+    assert list(desk.records(layer="all")[0]["layers"]) == ["outsider", "nobody"]
+
+
+def label_studio(text, *people):
+    value = {"start": 4, "end": 8, "text": text[4:8], "labels": ["PER"]}
+    result = [{"from_name": "label", "to_name": "text", "type": "labels", "value": value}]
+    annotations = [{"completed_by": person, "result": result} for person in people]
+    return {"data": {"text": text}, "annotations": annotations}
+
+
+@pytest.mark.parametrize(
+    ("people", "expected"), [((1,), ["gold", "gold"]), ((1, 2), ["annotation", "adjudication"])]
+)
+def test_a_lone_annotation_is_gold_only_where_nothing_was_doubled(desk, people, expected):
+    tasks = [label_studio(TEXT, 1), label_studio(OTHER, *people)]
+    desk.bring(json.dumps(tasks).encode(), "tasks.json")
+    assert stages() == expected
+
+
+def test_a_preview_writes_nothing_and_is_for_its_uploader_alone(desk, project, amal):
+    found = desk.upload("زار O\nسالم B-PERS\nعمان B-LOC\n".encode("cp1256"), preview=True)
+    preview = found["preview"]
+    assert preview["files"] == [{"name": "corpus.jsonl", "format": "conll", "encoding": "cp1256"}]
+    assert [(row["label"], row["likely_class"]) for row in preview["labels"]] == [
+        ("PERS", "PER"),
+        ("LOC", "LOC"),
+    ]
+    assert preview["samples"][0]["text"] == TEXT and not Document.objects.exists()
+
+    desk.client.post(desk.url("import", found["id"]), {"classes": {"PERS": "PER"}})
+    run_queued(["short"])
+    job_id = Import.objects.get().job_id
+    other = Desk(project, join(project, "dina", "admin"))
+    assert other.client.get(other.url("import", found["id"])).status_code == 404
+    assert other.client.get(other.url("job", job_id)).json()["result"] is None
+    (row,) = other.client.get(other.url("imports")).json()
+    assert row["documents"] == 1 and "outcome" not in row and "preview" not in row
+    assert Desk(project, amal).send(jsonl(record(OTHER))).status_code == 403
+    elsewhere = Desk(create_project("other", "Other", admin=amal), amal)
+    assert elsewhere.client.post(elsewhere.url("import-undo", found["id"])).status_code == 404
+
+
+def test_an_untouched_import_can_be_undone_and_a_touched_one_cannot(desk, project, amal):
+    kept = add_document(project, OTHER)
+    first = desk.bring(jsonl(record(TEXT, SALIM), record(OTHER, SALIM)))
+    assert desk.client.post(desk.url("import-undo", first["id"])).status_code == 204
+    assert list(Case.objects.values_list("pk", "stage", "sealed")) == [(kept.pk, "new", True)]
+    assert desk.client.post(desk.url("import-undo", first["id"])).status_code == 409
+
+    second = desk.bring(jsonl(record(TEXT)))
+    annotate(Case.objects.latest("pk"), amal, SALIM, submit=False)
+    assert desk.client.post(desk.url("import-undo", second["id"])).status_code == 409
+    assert documents_of(project).count() == 2
+
+
+def test_an_import_is_hidden_until_it_ends_and_leaves_nothing_if_stopped(project, tmp_path):
+    (tmp_path / "many.jsonl").write_bytes(MANY)
+
+    def stop_half_way(_fraction):
+        if Document.objects.exists():
+            assert not documents_of(project).exists()
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        services.import_here(project, [str(tmp_path)], Options(), stop_half_way)
+    assert not (Document.objects.exists() or Batch.objects.exists() or Import.objects.exists())
+
+
+def test_two_imports_at_once_add_each_text_once(project, tmp_path):
+    (tmp_path / "many.jsonl").write_bytes(MANY)
+
+    def overtake(_fraction):
+        if Document.objects.exists() and not documents_of(project).exists():
+            add_document(project, f"{TEXT} 0")
+
+    outcome = services.import_here(project, [str(tmp_path)], Options(), overtake).outcome
+    assert (outcome["added"], outcome["known"], Document.objects.count()) == (449, 1, 450)
+
+
+def test_a_killed_import_is_swept_away_or_taken_up_again(project, tmp_path, monkeypatch):
+    (tmp_path / "many.jsonl").write_bytes(MANY)
+
+    def killed():
+        def die(_fraction):
+            if Document.objects.exists():
+                raise SystemExit
+
+        record = Import.objects.create(project=project)
+        with monkeypatch.context() as patch, pytest.raises(SystemExit):
+            patch.setattr(intake, "discard", lambda batch: None)  # a killed process tidies nothing
+            run_import(record, tmp_path, die)
+        return record
+
+    killed()
+    sweep()
+    assert Document.objects.exists()  # for all that the sweep knows, it is still running
+    Import.objects.update(touched_at=timezone.now() - timedelta(hours=1))
+    sweep()
+    assert not Document.objects.exists()
+
+    run_import(killed(), tmp_path)
+    assert Document.objects.count() == documents_of(project).count() == 450
+
+
+def test_uploads_are_removed_once_imported_or_discarded(desk):
+    for finish in (desk.client.post, desk.client.delete):
+        found = desk.upload(jsonl(record(TEXT)), "../../x.jsonl", preview=True)
+        ((_name, key),) = Import.objects.get(pk=found["id"]).files
+        assert default_storage.exists(key)
+        finish(desk.url("import", found["id"]))
+        run_queued(["short"])
+        assert not default_storage.exists(key)
+
+
+def test_the_page_asks_for_doccanos_unit_and_previews_the_answer_first(desk):
+    # Counted in code points the span is the second name, and in UTF-16 units the first.
+    line = {"text": "😀😀😀😀😀 سالم وليد عاد صباحا", "label": [[11, 15, "PER"]]}
+    file = SimpleUploadedFile("admin.jsonl", jsonl(line))
+    page = desk.client.post(reverse("import", args=["news"]), {"files": file}, "multipart").url
+
+    def press(action, **fields):
+        run_queued(["short"])
+        form = desk.client.get(page).context["form"]
+        sent = {field.name: field.value() for field in form if field.value() not in (None, False)}
+        assert desk.client.post(page, sent | fields | {"action": action}, "multipart").url == page
+        return form
+
+    assert "offsets" in press("import", offsets="utf-16").fields
+    press("import")
+    assert not Document.objects.exists()
+    run_queued(["short"])
+    assert spans_of(desk.records()[0]["spans"]) == [(6, 10, "PER")]
