@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Document
-from annotator.projects.models import Project
+from annotator.projects.models import EntityClass, Project
 from annotator.projects.tagset import Tagset
 from annotator.reports.counts import Contribution, Counted, counts_for
 from annotator.reports.work import reported_layers
@@ -134,9 +134,12 @@ class Report:
         return started.exclude(stage__in=(Stage.NEW, Stage.FLAGGED)).count()
 
     @cached_property
+    def classes(self) -> list[EntityClass]:
+        return list(self.project.classes.filter(merged_into=None))
+
+    @property
     def group_of(self) -> dict[str, str]:
-        classes = self.project.classes.filter(merged_into=None)
-        return {each.code: each.group for each in classes if each.group}
+        return {each.code: each.group for each in self.classes if each.group}
 
     @cached_property
     def groups(self) -> dict[str, Part]:

@@ -117,9 +117,9 @@ def _count(work: Work, tagset: Tagset) -> CaseCounts:
 
 
 def _contribution(work: Work, layer: Layer) -> Contribution:
-    mine = set(work.spans[layer.pk])
+    mine = work.spans[layer.pk]
     against = {
-        name: (len(mine.intersection(spans)), len(mine) + len(spans))
+        name: (len(mine & spans), len(mine) + len(spans))
         for name, spans in (("gold", work.gold), ("other-pair", work.other_pair(layer)))
         if spans is not None
     }
@@ -135,7 +135,7 @@ def _contribution(work: Work, layer: Layer) -> Contribution:
     )
 
 
-def _pack(work: Work, layers: Sequence[Sequence[Span]]) -> tuple[Sequence[Any] | None, bytes]:
+def _pack(work: Work, layers: Sequence[Iterable[Span]]) -> tuple[Sequence[Any] | None, bytes]:
     if len(layers) < 2:
         return None, b""
     tally = tally_layers(work.document.text, layers, work.tokens)

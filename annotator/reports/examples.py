@@ -1,6 +1,6 @@
 """The places in the corpus that lie behind a figure of the report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -37,7 +37,7 @@ CHOICES: Final[Mapping[str, Mapping[str, object]]] = {
 }
 FILTERS: Final = ("class", "group", "row", "column", "annotator", "partner", *BREAKDOWNS, *CHOICES)
 
-Side = tuple[str, Sequence[Span]]  # whose, and what they marked
+Side = tuple[str, Collection[Span]]  # whose, and what they marked
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,14 @@ class Example:
     @property
     def kind_name(self) -> str:
         return _(KIND_TERMS[self.kind].name) if self.kind else _("Suggestion")
+
+    @property
+    def readings(self) -> list[tuple[list[str], Sequence[Span]]]:
+        """Each way of marking the place, with everyone who marked it so."""
+        names: dict[tuple[Span, ...], list[str]] = {}
+        for name, spans in self.sides:
+            names.setdefault(tuple(sorted(spans)), []).append(name)
+        return [(alike, spans) for spans, alike in names.items()]
 
 
 class Examples:
@@ -193,4 +201,4 @@ class Examples:
 
 
 def _around(place: Place | Span, *sides: Side) -> list[Side]:
-    return [(name, [span for span in spans if overlap(span, place)]) for name, spans in sides]
+    return [(name, sorted(span for span in spans if overlap(span, place))) for name, spans in sides]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.reports.progress import PACE_DAYS, Amount, Progress
 from annotator.workflow.models import Stage
@@ -22,10 +23,12 @@ def forecast_note(progress: Progress) -> str:
         return _("Too little was made gold in the last %(days)s days to tell.") % {
             "days": PACE_DAYS
         }
-    return _("At %(words)s gold words a day. Days measured: %(days)s.") % {
-        "words": f"{forecast.words_a_day:,.0f}",
-        "days": f"{forecast.days_measured:.0f}",
-    }
+    days = round(forecast.days_measured)
+    return ngettext(
+        "At %(words)s gold words a day, the pace of the last day.",
+        "At %(words)s gold words a day, the pace of the last %(days)s days.",
+        days,
+    ) % {"words": f"{forecast.words_a_day:,.0f}", "days": days}
 
 
 def progress_tables(progress: Progress) -> dict[str, Table]:

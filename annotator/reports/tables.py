@@ -1,6 +1,6 @@
 """The agreement report's tables, in the reader's language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Final
 
@@ -49,8 +49,19 @@ BREAKDOWN_HEADINGS: Final = {
 
 class ReportTables(AgreementTables):
     def __init__(self, report: Report) -> None:
-        super().__init__(report.individuals, _, report.full_name)
+        super().__init__(report.individuals, _)
         self.report = report
+
+    def full_name(self, annotator: str) -> str:
+        return self.report.full_name(annotator)
+
+    def class_name(self, label: str) -> str:
+        name = next((each.name for each in self.report.classes if each.code == label), label)
+        return label if name == label else f"{label} ({name})"
+
+    def class_order(self) -> Sequence[str]:
+        """The tagset's own, in which like classes stand together."""
+        return [code for code in self.report.tagset.codes if code in self.agreement.pool.labels]
 
     def stages(self) -> Table:
         stages = self.report.stages

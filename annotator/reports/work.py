@@ -32,7 +32,7 @@ def reported_layers(layers: QuerySet[Layer]) -> QuerySet[Layer]:
 class Result:
     """What a pair settled on in conference."""
 
-    spans: Sequence[Span]
+    spans: frozenset[Span]
     passed: Sequence[Difference]  # to the adjudicator, and so in neither's favour
 
 
@@ -40,9 +40,9 @@ class Result:
 class Work:
     document: Document
     annotations: list[Layer] = field(default_factory=list)  # by seat
-    spans: dict[int, list[Span]] = field(default_factory=dict)  # by layer id
+    spans: dict[int, frozenset[Span]] = field(default_factory=dict)  # by layer id
     results: dict[int, Result] = field(default_factory=dict)  # by pair
-    gold: list[Span] | None = None
+    gold: frozenset[Span] | None = None
     suggestions: list[Span] = field(default_factory=list)
     class_ids: set[int] = field(default_factory=set)  # as stored
 
@@ -53,7 +53,7 @@ class Work:
     def partner_of(self, layer: Layer) -> Layer | None:
         return next((other for other in self.annotations if other.seat == layer.seat ^ 1), None)
 
-    def other_pair(self, layer: Layer) -> Sequence[Span] | None:
+    def other_pair(self, layer: Layer) -> frozenset[Span] | None:
         result = self.results.get(layer.pair ^ 1)
         return result.spans if result else None
 
@@ -65,7 +65,7 @@ def load_work(
     works = {document.pk: Work(document) for document in Document.objects.filter(pk__in=case_ids)}
     for layer in layers.filter(case__in=works).defer("decided", "base").order_by("seat"):
         work = works[layer.case_id]
-        work.spans[layer.pk] = read_spans(layer.spans, tagset)
+        work.spans[layer.pk] = frozenset(read_spans(layer.spans, tagset))
         work.class_ids.update(row[2] for row in layer.spans)
         if layer.kind == Layer.Kind.ANNOTATION:
             work.annotations.append(layer)
@@ -94,26 +94,26 @@ def disputes(work: Work, layer: Layer) -> Iterator[tuple[str, Place]]:
     if partner is None:
         return
     mine, theirs = work.spans[layer.pk], work.spans[partner.pk]
-    agreed = set(mine) & set(theirs)
+    agreed = mine & theirs
     result = work.results.get(layer.pair)
-    for place in differences.find_differences(work.document.text, [mine, theirs]):
+    conferred = result.spans - agreed if result else frozenset()
+    gold = work.gold - agreed if work.gold else frozenset()
+    for place in differences.find_differences(work.document.text, [mine - agreed, theirs - agreed]):
         settled = None
         if result and any(overlap(place, passed) for passed in result.passed):
             yield "passed", place
         elif result:
-            settled = _choose(place, result.spans, agreed, "prevailed", "gave-way", "both-changed")
+            settled = _choose(place, conferred, "prevailed", "gave-way", "both-changed")
             yield settled, place
         if work.gold is not None:
-            sided = _choose(place, work.gold, agreed, "gold-mine", "gold-theirs", "gold-neither")
+            sided = _choose(place, gold, "gold-mine", "gold-theirs", "gold-neither")
             yield sided, place
             if (settled, sided) == ("gave-way", "gold-mine"):
                 yield "gave-way-wrongly", place
 
 
-def _choose(
-    place: Place, later: Sequence[Span], agreed: set[Span], mine: str, theirs: str, neither: str
-) -> str:
-    kept = {span for span in later if overlap(span, place)} - agreed
+def _choose(place: Place, later: frozenset[Span], mine: str, theirs: str, neither: str) -> str:
+    kept = {span for span in later if overlap(span, place)}
     return (
         mine if kept == set(place.sides[0]) else theirs if kept == set(place.sides[1]) else neither
     )
@@ -121,12 +121,12 @@ def _choose(
 
 def suggested(work: Work, layer: Layer) -> Iterator[tuple[str, Span]]:
     """Each suggestion that the person was offered, once for each thing that is true of it."""
-    mine, gold = set(work.spans[layer.pk]), set(work.gold or ())
+    mine = work.spans[layer.pk]
     for span in work.suggestions if layer.had_suggestions else ():
         yield "offered", span
         if span in mine:
             yield "accepted", span
-        if work.gold is not None and span not in gold:
+        if work.gold is not None and span not in work.gold:
             yield "wrong", span
             if span in mine:
                 yield "let-through", span

@@ -24,8 +24,8 @@ def agreements(first: Iterable[Span], second: Iterable[Span]) -> Iterator[Differ
 
 def find_places(
     text: str,
-    first: Sequence[Span],
-    second: Sequence[Span],
+    first: Collection[Span],
+    second: Collection[Span],
     labels: Collection[str] = (),
     cell: Sequence[str | None] = (),
     kind: str | None = None,

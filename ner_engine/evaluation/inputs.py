@@ -11,9 +11,6 @@ from ner_engine.evaluation.pairing import pair_documents
 from ner_engine.evaluation.pool import Compared
 from ner_engine.evaluation.tally import tally_layers
 
-_ANNOTATOR: Final = (
-    "annotator:"  # how a Wifaq site's export tells first-pass layers from later ones
-)
 _QUOTED: Final = 40  # characters of a document in a message
 
 
@@ -26,6 +23,8 @@ def align_predictions(
     gold: Sequence[Document], predicted: Sequence[Document], file: str
 ) -> list[Sequence[Span]]:
     """The predicted spans of each labelled gold document. `file` holds the predictions."""
+    if not any(document.labelled for document in predicted):
+        raise InputError("no-annotations", "it holds no predictions to score", file)
     layered = [replace(document, layers={file: document.spans}) for document in predicted]
     found, left_over = pair_documents(gold, layered)
     labelled = [place for place, document in enumerate(gold) if document.labelled]
@@ -80,33 +79,19 @@ def _as_layers(
             replace(document, layers={name: document.spans} if document.labelled else {})
             for document in documents
         ]
-    names = {layer: layer.removeprefix(_ANNOTATOR) for layer in _pick(held, chosen, name)}
+    if unknown := [layer for layer in chosen if layer not in held]:
+        cause = f"it has no layer called {unknown[0]}. Its layers are: {', '.join(held)}"
+        raise InputError("unknown-layer", cause, name)
+    names = {layer: layer for layer in chosen or held}
     if not alone:
-        names = {
-            layer: f"{name}: {person}" if len(names) > 1 else name
-            for layer, person in names.items()
-        }
+        names = {layer: f"{name}: {layer}" if len(names) > 1 else name for layer in names}
     return [
         replace(
             document,
-            layers={
-                person: document.layers[layer]
-                for layer, person in names.items()
-                if layer in document.layers
-            },
+            layers={names[key]: spans for key, spans in document.layers.items() if key in names},
         )
         for document in documents
     ]
-
-
-def _pick(held: Sequence[str], chosen: Collection[str], file: str) -> Sequence[str]:
-    if not chosen:
-        return [layer for layer in held if layer.startswith(_ANNOTATOR)] or held
-    for name in chosen:
-        if name not in held and _ANNOTATOR + name not in held:
-            cause = f"it has no layer called {name}. Its layers are: {', '.join(held)}"
-            raise InputError("unknown-layer", cause, file)
-    return [layer for layer in held if {layer, layer.removeprefix(_ANNOTATOR)} & {*chosen}]
 
 
 def _check_comparable(gathered: Sequence[Document], inputs: Collection[str]) -> None:

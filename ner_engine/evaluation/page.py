@@ -6,6 +6,8 @@ from html import escape
 from importlib.resources import files
 from typing import Final
 
+import regex
+
 from ner_engine.document import Document, Range, Span
 from ner_engine.evaluation.agreement import Agreement
 from ner_engine.evaluation.differences import Difference, find_differences
@@ -18,7 +20,8 @@ from ner_engine.evaluation.wording import KIND_TERMS, METHOD
 from ner_engine.spans import split_clashes
 
 AGREED_SHOWN: Final = 25  # for each class; every difference is shown
-CONTEXT: Final = 60  # characters on each side, less any part of a word
+CONTEXT: Final = 45  # characters on each side, less any part of a word
+_ARABIC: Final = regex.compile(r"\p{Arabic}")
 
 
 class _Page:
@@ -141,6 +144,7 @@ def _window(text: str, place: Difference) -> Range:
 def _reading(name: str, text: str, window: Range, spans: Sequence[Span]) -> str:
     """Classes stand beside the text, since a label inside a word would part its letters."""
     position, end = window
+    direction = "rtl" if _ARABIC.search(text, *window) else "auto"  # it may open with a Latin name
     marked = ""
     for span in split_clashes(spans, nested=False)[0]:
         marked += escape(text[position : span.start])
@@ -154,7 +158,7 @@ def _reading(name: str, text: str, window: Range, spans: Sequence[Span]) -> str:
     return (
         f'<div class="reading"><span><bdi>{escape(name)}</bdi></span>'
         f"<span>{classes or 'nothing'}</span>"
-        f'<span dir="auto">{marked}{escape(text[position:end])}</span></div>'
+        f'<span dir="{direction}">{marked}{escape(text[position:end])}</span></div>'
     )
 
 

@@ -1,7 +1,7 @@
 """The tables of agreement and of scores, which the site and the command line share."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ner_engine.evaluation.agreement import Agreement, Part
 from ner_engine.evaluation.figure import Figure
@@ -13,15 +13,18 @@ SPAN_MEASURES = ("f1", "overlap_f1")
 
 
 class AgreementTables:
-    def __init__(
-        self,
-        agreement: Agreement,
-        translate: Translate = gettext_noop,
-        full_name: Callable[[str], str] = str,
-    ) -> None:
+    def __init__(self, agreement: Agreement, translate: Translate = gettext_noop) -> None:
         self.agreement = agreement
         self.translate = translate
-        self.full_name = full_name
+
+    def full_name(self, annotator: str) -> str:
+        return annotator
+
+    def class_name(self, label: str) -> str:
+        return label
+
+    def class_order(self) -> Sequence[str]:
+        return self.agreement.pool.labels
 
     def cell(self, figure: Figure, examples: Filter) -> Cell:
         _ = self.translate
@@ -47,7 +50,10 @@ class AgreementTables:
 
     def classes(self) -> Table:
         _ = self.translate
-        parts = [(label, part, {"class": label}) for label, part in self.agreement.classes.items()]
+        parts = [
+            (self.class_name(label), part, {"class": label})
+            for label, part in self.agreement.classes.items()
+        ]
         measures = [*SPAN_MEASURES, "unitizing_alpha"]
         note = _("The weakest class comes first.")
         parts.sort(key=lambda row: row[1].f1.value or 0)
@@ -71,7 +77,9 @@ class AgreementTables:
             for (first, second), part in self.agreement.pairs.items()
         ]
         measures = [*SPAN_MEASURES, "cohen", "cohen_marked"]
-        return self.parts("pairs", _("By pair"), "", _("Pair"), parts, measures)
+        return self.parts(
+            "pairs", _("By pair"), _(MEASURES["cohen"].meaning), _("Pair"), parts, measures
+        )
 
     def parts(
         self,
@@ -118,7 +126,7 @@ class AgreementTables:
     def confusion(self) -> Table:
         _ = self.translate
         counts = self.agreement.confusion
-        labels = self.agreement.pool.labels
+        labels = self.class_order()
         worst = max((n for row in labels for to, n in counts[row].items() if to != row), default=0)
         rows = [
             [Cell(row), *(_confusion_cell(counts, row, to, worst) for to in [*labels, None])]

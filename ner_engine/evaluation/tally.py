@@ -8,7 +8,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
+from operator import countOf
 from typing import Final
 
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from ner_engine.document import Range, Span
 from ner_engine.evaluation.differences import KINDS, find_differences
 from ner_engine.evaluation.matching import match_spans
-from ner_engine.text.tokens import tokenize
+from ner_engine.text.tokens import token_bounds
 
 # Raise it when counting, tokenising or the clitic rules change, so that kept tallies are redone.
 TALLY_VERSION: Final = 1
@@ -34,7 +35,8 @@ DISTANCE: Final = 4  # the detail is a number of characters that unitizing alpha
 UNIT: Final = 5  # belongs to no pair; the detail is a span's length
 GAP: Final = 6  # belongs to no pair; the detail is the length of a stretch without the class
 
-Facts = Counter[tuple[int, int, int, int]]
+Fact = tuple[int, int, int, int]
+Numbered = Sequence[tuple[int, int, int]]  # each span's start, end and class
 Units = Mapping[int, Sequence[Range]]  # by class
 
 
@@ -50,63 +52,69 @@ class Tally:
 def tally_layers(
     text: str, layers: Sequence[Iterable[Span]], tokens: Sequence[Range] | None = None
 ) -> Tally:
-    sets = [frozenset(layer) for layer in layers]
-    labels = sorted({span.label for spans in sets for span in spans})
+    # Plain tuples compare much faster than spans do, and these sort outermost first.
+    keyed = [{(span.start, -span.end, span.label): span for span in layer} for layer in layers]
+    labels = sorted({key[2] for layer in keyed for key in layer})
     classes = {label: number for number, label in enumerate(labels, 1)}
-    tokens = tokenize(text) if tokens is None else tokens
-    starts, ends = [token[0] for token in tokens], [token[1] for token in tokens]
+    if tokens is None:
+        starts, ends = (bounds.tolist() for bounds in token_bounds(text))
+    else:
+        starts, ends = [token[0] for token in tokens], [token[1] for token in tokens]
     outer_first = [
-        sorted((span.start, -span.end, classes[span.label]) for span in spans) for spans in sets
+        [(start, -negated_end, classes[label]) for start, negated_end, label in sorted(layer)]
+        for layer in keyed
     ]
     token_classes = [_token_classes(spans, starts, ends) for spans in outer_first]
     units = [_units(spans) for spans in outer_first]
 
-    facts: Facts = Counter()
-    for pair, (a, b) in enumerate(combinations(range(len(sets)), 2)):
-        facts.update((pair, *fact) for fact in _span_facts(text, sets[a], sets[b], classes))
-        first, second = token_classes[a], token_classes[b]
-        marked = first.keys() | second.keys()
-        facts.update((pair, TOKEN, first.get(token, 0), second.get(token, 0)) for token in marked)
-        facts[pair, TOKEN, 0, 0] = len(tokens) - len(marked)
+    facts: Counter[Fact] = Counter()
+    for pair, (a, b) in enumerate(combinations(range(len(layers)), 2)):
+        facts.update([(pair, AGREED, classes[key[2]], 0) for key in keyed[a] if key in keyed[b]])
+        disputed = [
+            [keyed[x][key] for key in keyed[x].keys() - keyed[y]] for x, y in ((a, b), (b, a))
+        ]
+        facts.update((pair, *fact) for fact in _dispute_facts(text, disputed, classes))
+        met = Counter(zip(token_classes[a], token_classes[b], strict=True))
+        for (first, second), count in met.items():
+            facts[pair, TOKEN, first, second] = count
         facts.update((pair, DISTANCE, *distance) for distance in _distances(units[a], units[b]))
     for layer in units:
-        facts.update((0, *fact) for fact in _stretches(layer, classes.values(), len(text)))
+        facts.update(_stretches(layer, classes.values(), len(text)))
 
-    rows = np.array([(*fact, count) for fact, count in facts.items()], dtype=np.int32)
-    unmarked = len(tokens) - len(set().union(*token_classes))
-    checksum = zlib.crc32(text.encode(errors="surrogatepass"))
-    return Tally(labels, len(text), unmarked, checksum, rows.reshape(-1, FACT_WIDTH))
+    rows = np.empty((len(facts), FACT_WIDTH), np.int32)
+    rows[:, :COUNT] = np.fromiter(chain.from_iterable(facts), np.int32).reshape(-1, COUNT)
+    rows[:, COUNT] = list(facts.values())
+    unmarked = countOf(zip(*token_classes, strict=True), (0,) * len(layers))
+    return Tally(labels, len(text), unmarked, zlib.crc32(text.encode(errors="surrogatepass")), rows)
 
 
-def _span_facts(
-    text: str, first: frozenset[Span], second: frozenset[Span], classes: Mapping[str, int]
+def _dispute_facts(
+    text: str, layers: Sequence[Sequence[Span]], classes: Mapping[str, int]
 ) -> Iterator[tuple[int, int, int]]:
-    for span in first & second:
-        yield AGREED, classes[span.label], 0
-    for difference in find_differences(text, [first, second]):
+    for difference in find_differences(text, layers):
         yield DIFFERENCE, 0, KINDS.index(difference.kind)
         for one, other in match_spans(difference):
             yield MATCHED, classes[one.label] if one else 0, classes[other.label] if other else 0
 
 
-def _token_classes(
-    outer_first: Sequence[tuple[int, int, int]], starts: Sequence[int], ends: Sequence[int]
-) -> dict[int, int]:
-    return {
-        token: number
-        for start, negated_end, number in reversed(outer_first)  # so the first span writes last
-        for token in range(bisect_right(ends, start), bisect_left(starts, -negated_end))
-    }
+def _token_classes(outer_first: Numbered, starts: Sequence[int], ends: Sequence[int]) -> list[int]:
+    classes = [0] * len(starts)
+    for start, end, number in reversed(outer_first):  # so that the first span writes last
+        token = bisect_right(ends, start)
+        while token < len(starts) and starts[token] < end:
+            classes[token] = number
+            token += 1
+    return classes
 
 
-def _units(outer_first: Sequence[tuple[int, int, int]]) -> Units:
+def _units(outer_first: Numbered) -> Units:
     """Unitizing alpha allows no overlap within a class, so a span inside its like is left out."""
     units: defaultdict[int, list[Range]] = defaultdict(list)
-    for start, negated_end, number in outer_first:
+    for start, end, number in outer_first:
         ranges = units[number]
         if not ranges or ranges[-1][1] <= start:
-            ranges.append((start, -negated_end))
-    return dict(units)
+            ranges.append((start, end))
+    return units
 
 
 def _distances(first: Units, second: Units) -> Iterator[tuple[int, int]]:
@@ -126,11 +134,11 @@ def _distances(first: Units, second: Units) -> Iterator[tuple[int, int]]:
         yield from ((number, end - start) for start, end in lone)
 
 
-def _stretches(units: Units, classes: Iterable[int], length: int) -> Iterator[tuple[int, int, int]]:
+def _stretches(units: Units, classes: Iterable[int], length: int) -> Iterator[Fact]:
     for number in classes:
         position = 0
         for start, end in units.get(number, ()):
-            yield GAP, number, start - position
-            yield UNIT, number, end - start
+            yield 0, GAP, number, start - position
+            yield 0, UNIT, number, end - start
             position = end
-        yield GAP, number, length - position
+        yield 0, GAP, number, length - position

@@ -81,7 +81,8 @@ KIND_TERMS: Final = {
 METHOD: Final = (
     gettext_noop(
         "Counts are pooled over documents and over every two annotators of a document, and "
-        "divided last. A pair's figures use only the documents that both of them did."
+        "divided last: a document that four people did gives six comparisons. A pair's figures "
+        "use only the documents that both of them did."
     ),
     gettext_noop(
         "For kappa and nominal alpha, a token takes the class of the span that covers any part "

@@ -199,3 +199,19 @@ def test_a_real_double_annotation_gives_the_figures_in_the_manual():
     swapped = figures("agreement", folder / "annotator-2", folder / "annotator-1")
     for name, figure in report["measures"].items():
         assert swapped["measures"][name] == pytest.approx(figure)
+
+
+def test_ag2_documents_with_no_spans_count_in_each_format(jsonl, conll, tmp_path):
+    doccano = tmp_path / "dina.jsonl"
+    doccano.write_text(json.dumps({"id": 1, "text": VISIT, "label": []}))
+    tokens = conll("badr", [VISIT.split()], [["O"] * 3])
+    report = figures("agreement", jsonl("amal", (VISIT, [])), tokens, doccano)
+    assert (report["documents"], len(report["pairs"]), report["f1"]) == (1, 3, None)
+
+
+def test_bare_text_is_not_taken_for_an_annotation_with_no_spans(jsonl, tmp_path):
+    marked, bare = jsonl("gold", (VISIT, [SALIM])), tmp_path / "bare.txt"
+    bare.write_text(VISIT, encoding="utf-8")
+    assert "no predictions" in wifaq("evaluate", marked, "--predicted", bare).stderr
+    assert "no annotations" in wifaq("evaluate", bare, "--predicted", marked).stderr
+    assert "no annotations" in wifaq("agreement", marked, bare).stderr

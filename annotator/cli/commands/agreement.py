@@ -1,12 +1,14 @@
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from annotator.cli.files import input_options, read_documents
+from annotator.cli.files import input_options, print_report
+from ner_engine import formats
+from ner_engine.document import Document
 
 
 @click.command()
@@ -41,7 +43,7 @@ def command(
 
     if html and html.exists() and any(html.samefile(path) for path in inputs):
         raise click.UsageError(f"--html would overwrite the input {html}.")
-    read = {name: list(read_documents([path], **reading)) for name, path in _named(inputs).items()}
+    read = {name: _read(path, reading) for name, path in _named(inputs).items()}
     documents = gather_layers(read, layers)
     agreement = Agreement(compare_layers(documents))
     alone = Counter(name for each in documents if len(each.layers) == 1 for name in each.layers)
@@ -61,6 +63,14 @@ def command(
     else:
         tables = [table.as_text() for table in AgreementTables(agreement).all()]
         click.echo("\n\n".join([*tables, "\n".join(METHOD)]))
+
+
+def _read(path: Path, reading: Mapping[str, Any]) -> list[Document]:
+    report = formats.Report()
+    documents = list(formats.read([path], report=report, **reading))
+    del report.counts["no-agreed-version"]  # only the annotators' own layers matter here
+    print_report(report)
+    return documents
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
