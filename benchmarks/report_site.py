@@ -1,0 +1,135 @@
+"""A project of doubly annotated documents, and the time that its report takes from a real server.
+
+Import this only after `open_site`.
+"""
+
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Final
+
+import httpx
+from django.conf import settings
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Batch
+from annotator.corpus.services import store_documents
+from annotator.projects.members import set_roles
+from annotator.projects.models import Project, Role
+from annotator.projects.services import create_project
+from annotator.projects.tagset import Tagset
+from annotator.workflow import intake
+from annotator.workflow.assignments import assign
+from annotator.workflow.editing import Edit, edit_layer, submit_layer
+from annotator.workflow.marks import as_marks
+from annotator.workflow.models import Case, Conference, Layer
+from annotator.workflow.stages import pair_result
+from benchmarks.harness import WIFAQ
+from ner_engine.document import Document
+
+ANNOTATORS: Final = 6
+WEEKS: Final = 16
+REPEATS: Final = 5
+_AT_ONCE: Final = 100
+
+
+def time_pages(documents: Sequence[Document]) -> dict[str, float]:
+    """Seconds for the first report, and then the median for each page."""
+    admin = User.objects.create(username="admin")
+    project = create_project("bench", "Benchmark", admin=admin)
+    team = [User.objects.create(username=f"annotator-{number}") for number in range(ANNOTATORS)]
+    for user in team:
+        set_roles(project, user, [Role.ANNOTATOR])
+    for start in range(0, len(documents), _AT_ONCE):
+        age = timedelta(weeks=WEEKS * start / len(documents))
+        _add_finished(project, team, documents[start : start + _AT_ONCE], age)
+
+    with _served_to(admin) as client:
+
+        def seconds(page: str) -> float:
+            started = time.perf_counter()
+            client.get(reverse(page, args=[project.slug])).raise_for_status()
+            return time.perf_counter() - started
+
+        times = {"first": seconds("report")}
+        for page in ("report", "report-examples", "progress"):
+            times[page] = statistics.median(seconds(page) for _ in range(REPEATS))
+        fresh = []
+        for document in documents[:REPEATS]:
+            _submit_twice(project, team, document)
+            fresh.append(seconds("report"))
+        return times | {"after-submission": statistics.median(fresh)}
+
+
+def _add_finished(
+    project: Project, team: Sequence[User], documents: Sequence[Document], age: timedelta
+) -> None:
+    """Each gets its layers from people in turn, a result for each pair, and its spans as gold."""
+    tagset = Tagset.of(project.pk)
+    batch = Batch.objects.create(project=project)
+    entries = [
+        intake.Entry(
+            row.pk,
+            as_marks(document.spans, tagset),
+            {
+                team[(row.pk + seat) % len(team)].pk: as_marks(spans, tagset)
+                for seat, spans in enumerate(document.layers.values())
+            },
+        )
+        for row, document in zip(store_documents(batch, documents), documents, strict=True)
+    ]
+    intake.stage_cases(batch, entries, confer=False)
+    conferences = Conference.objects.filter(case__batch=batch).select_related("first", "second")
+    results = [pair_result(each.first, each.second, each.first.spans) for each in conferences]
+    for conference, result in zip(conferences, Layer.objects.bulk_create(results), strict=True):
+        conference.result, conference.status = result, Conference.Status.CLOSED
+    Conference.objects.bulk_update(conferences, ["result", "status"])
+    batch.layers.update(batch=None, seconds=600, submitted_at=timezone.now() - age)
+    intake.publish(batch)
+
+
+def _submit_twice(project: Project, team: Sequence[User], like: Document) -> None:
+    tagset = Tagset.of(project.pk)
+    batch = Batch.objects.create(project=project)
+    (row,) = store_documents(batch, [Document(f"{like.text} جديد", split="train")])
+    intake.stage_cases(batch, [intake.Entry(row.pk)])
+    intake.publish(batch)
+    for user, spans in zip(team[:2], like.layers.values(), strict=False):
+        layer = assign(Case.objects.get(pk=row.pk), user, user)
+        edit_layer(layer, layer.version, Edit(add=as_marks(spans, tagset)), tagset)
+        submit_layer(layer, layer.version)
+
+
+@contextmanager
+def _served_to(user: User) -> Iterator[httpx.Client]:
+    """With no worker, so that nothing is counted ahead."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    session = Client()
+    session.force_login(user)
+    cookies = {settings.SESSION_COOKIE_NAME: session.cookies[settings.SESSION_COOKIE_NAME].value}
+    argv = [*WIFAQ, "serve", "--no-worker", "--port", str(port)]
+    address = f"http://127.0.0.1:{port}"
+    with (
+        subprocess.Popen(argv, stdout=subprocess.DEVNULL) as server,
+        httpx.Client(base_url=address, cookies=cookies, timeout=600, trust_env=False) as client,
+    ):
+        try:
+            while server.poll() is None and not _is_ready(client):
+                time.sleep(0.1)
+            yield client
+        finally:
+            server.terminate()
+
+
+def _is_ready(client: httpx.Client) -> bool:
+    with suppress(httpx.TransportError):
+        return client.get("/healthz").is_success
+    return False
