@@ -9,7 +9,7 @@ import regex
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-CONTEXT = 60  # characters on each side, then on to the end of the word
+CONTEXT = 40  # characters on each side, then on to the end of the word
 RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
 LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 REST_OF_WORD = regex.compile(r"[\w\p{M}]{0,40}")
@@ -80,17 +80,19 @@ def highlight(
 
 
 def in_context(text: str, spans: Iterable[Highlight], start: int, end: int) -> SafeString:
-    """The range with some words on each side. It is underlined if no span touches it."""
+    """The range with some words of its line on each side. It is underlined if no span touches it."""
     spans = list(spans)
-    first = _word_start(text, max(start - CONTEXT, 0))
-    last = _word_end(text, min(end + CONTEXT, len(text)))
+    line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", end)
+    line_end = len(text) if line_end < 0 else line_end
+    first = _word_start(text, max(start - CONTEXT, line_start))
+    last = _word_end(text, min(end + CONTEXT, line_end))
     bare = not any(span.start < end and span.end > start for span in spans)
     return format_html(
         '<span class="snippet" {}>{}{}{}</span>',
         language_attributes(text),
-        "… " if first else "",
+        "… " if first > line_start else "",
         highlight(text, spans, first, last, [(start, end)] if bare else []),
-        " …" if text[last:].strip() else "",
+        " …" if text[last:line_end].strip() else "",
     )
 
 

@@ -22,7 +22,7 @@ ARABIC = {"dir": "rtl", "lang": "ar"}
 
 
 class TagsetForm(forms.Form):
-    tagset = forms.ChoiceField(label=_("Preset"), choices=presets.preset_choices)
+    tagset = forms.ChoiceField(label=_("Preset tagset"), choices=presets.preset_choices)
     file = forms.FileField(
         label=_("Or a tagset file"),
         required=False,

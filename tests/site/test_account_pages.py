@@ -33,7 +33,8 @@ def test_the_first_admin_link_works_once(client):
     given = {"username": "hala", "password": PASSWORD, "again": PASSWORD}
     assert "passwords differ" in client.post(link, given | {"again": OTHER}).text
     assert (
-        "too common" in client.post(link, given | dict(password="password", again="password")).text
+        "too common"
+        in client.post(link, given | {"password": "password", "again": "password"}).text
     )
     assert client.post(link, given).url == reverse("project-new")
     assert client.get(reverse("people")).status_code == 200
@@ -86,7 +87,7 @@ def test_a_site_admin_passes_on_links_that_set_a_password_once(client, hala):
     assert Client().get(link).status_code == 404
     page = reverse("person", args=[User.objects.get(username="omar").pk])
     Client().post(
-        secret_in(client.post(page, {"action": "link"})), dict(password=OTHER, again=OTHER)
+        secret_in(client.post(page, {"action": "link"})), {"password": OTHER, "again": OTHER}
     )
     assert User.objects.get(username="omar").check_password(OTHER)
     assert "already a user" in client.post(reverse("people"), {"username": "Omar"}).text

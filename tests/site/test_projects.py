@@ -124,7 +124,7 @@ def test_the_command_line_creates_a_project_and_its_team(db, tmp_path):
     assert codes_of("solo") == ["DRUG", "DOSE"]
     assert (
         "annotator, adjudicator"
-        in wifaq(*"project member solo amal adjudicator annotator".split()).stdout
+        in wifaq(*["project", "member", "solo", "amal", "adjudicator", "annotator"]).stdout
     )
     assert "has left" in wifaq("project", "member", "solo", "amal", "--remove").stdout
     for arguments, message in [

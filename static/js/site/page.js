@@ -35,3 +35,7 @@ document.addEventListener("change", ({ target }) => {
     }
   }
 });
+
+// A refused form may lie below the fold, where its message would go unseen.
+const refused = document.querySelector('[aria-invalid="true"]');
+if (refused instanceof HTMLElement) refused.focus();

@@ -1,0 +1,115 @@
+"""Finds every page from the URL patterns, and checks each in Chromium on the demo project."""
+
+import html
+import re
+from urllib.parse import urlsplit
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import resolve, reverse
+
+from annotator.accounts import links
+from annotator.demo.seeding import seed_demo
+from annotator.exchange.services import start_unarchive
+from annotator.jobs.runner import run_queued
+from annotator.projects.classes import edit_class
+from annotator.projects.invitations import invite
+from annotator.web.urls import urlpatterns
+from tests.browser.axe import serious_faults
+
+# It needs a site with no admin, so test_setting_up.py checks it.
+CHECKED_ELSEWHERE = {"first-admin"}
+
+
+def prepare(demo):
+    """Makes what the demo lacks, and returns (username, address) for pages that no link reaches."""
+    project, admin = demo.project, demo.members["hala"]
+    client = client_of(admin.user)
+    edit_class(
+        project, project.classes.first().pk, {"definition_en": "A name."}, admin.user, "Why."
+    )
+    file = SimpleUploadedFile("news.txt", "زار سالم عمان".encode())
+    client.post(reverse("import", args=["demo"]), {"files": file})
+    client.post(reverse("export", args=["demo"]), {"action": "archive"})
+    unarchiving = start_unarchive(admin.user, SimpleUploadedFile("broken.zip", b"no"), "copy", {})
+    run_queued()
+    gold, waiting = (project.cases.filter(stage=stage).last() for stage in ("gold", "adjudication"))
+    return [
+        (None, reverse("sign-in")),
+        (None, reverse("invitation", args=[invite(admin, ["annotator"])[1]])),
+        (None, reverse("set-password", args=[links.invite("newcomer")[1]])),
+        ("hala", reverse("unarchive-job", args=[unarchiving.pk])),
+        ("hala", reverse("document", args=["demo", gold.pk])),
+        ("hala", reverse("adjudicate", args=["demo", waiting.pk])),
+        ("omar", reverse("feedback", args=["demo"])),
+        ("omar", reverse("guidelines", args=["demo"])),
+        ("omar", reverse("project", args=["demo"])),
+        ("tariq", reverse("project", args=["demo"])),
+    ]
+
+
+def variants(demo):
+    """Other states of pages that the walk finds."""
+    calibrated = demo.project.cases.filter(calibration=True).first()
+    return [
+        ("hala", reverse("document", args=["demo", calibrated.pk], query={"layer": "all"})),
+        ("hala", "/nowhere/"),
+    ]
+
+
+def client_of(user):
+    client = Client()
+    if user:
+        client.force_login(user)
+    return client
+
+
+def address_of(pattern):
+    """With 1 for each id. Where that finds nothing, a link has to lead to the page."""
+    kwargs = {name: "demo" if name == "slug" else 1 for name in pattern.pattern.converters}
+    return reverse(pattern.name, kwargs=kwargs)
+
+
+def walk(users, starts):
+    """Follows links until each route has answered once. Returns those, and the pages among them."""
+    clients = {name: client_of(user) for name, user in users.items()}
+    queue = starts + [("hala", address_of(pattern)) for pattern in urlpatterns]
+    reached, pages = set(), []
+    for position, (username, address) in enumerate(queue):
+        name = resolve(urlsplit(address).path).url_name
+        if name in reached and position >= len(starts):
+            continue
+        response = clients[username].get(address)
+        if response.status_code in (200, 405):
+            reached.add(name)
+        if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
+            pages.append((username, address))
+            found = re.findall(r'<a [^>]*href="(/(?!api/|static/)[^"#]*)', response.text)
+            queue += [(username, html.unescape(link)) for link in dict.fromkeys(found)]
+    return reached, pages
+
+
+def test_op4_every_page_passes_axe_and_loads_only_from_the_site(site, open_page):
+    demo = seed_demo()
+    users = {None: None} | {name: member.user for name, member in demo.members.items()}
+    reached, pages = walk(users, prepare(demo))
+    unreached = {pattern.name for pattern in urlpatterns} - reached - CHECKED_ELSEWHERE
+    assert not unreached, "no link leads to these: add each to prepare()"
+
+    server, tabs, faults = site.serve("--no-worker", "--web-processes", 1), {}, {}
+    for username, address in pages + variants(demo):
+        if username not in tabs:
+            tabs[username] = open_page(server, users[username])
+        tab = tabs[username]
+        tab.goto(address)
+        loaded = tab.evaluate("performance.getEntriesByType('resource').map((e) => e.toJSON())")
+        found = serious_faults(tab) + [
+            f"{each['name']} answered {each['responseStatus']}"
+            for each in loaded
+            if not each["name"].startswith(server.url) or each["responseStatus"] == 404
+        ]
+        if tab.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            found.append("it is wider than the window")
+        if found:
+            faults[address] = found
+    assert faults == {}

@@ -1,0 +1,41 @@
+"""The scripts that any page may use, and the accessibility check itself."""
+
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotator.jobs.runner import run_queued
+from tests.browser.axe import serious_faults
+from tests.cast import add_document
+
+
+def test_axe_reports_a_fault(chromium):
+    with chromium.new_page() as page:
+        page.set_content('<html lang="en"><title>Form</title><input>')
+        assert [fault.split(":")[0] for fault in serious_faults(page)] == ["label"]
+
+
+def test_ticking_all_a_dialog_and_a_job_with_no_worker(site, open_page, project, case, dalia):
+    gold = add_document(project, "الجو جميل اليوم", gold=[])
+    add_document(project, "خبر آخر")
+    page = open_page(site.serve("--no-worker", "--web-processes", 1), dalia)
+
+    page.goto(reverse("team-work", args=["news"], query={"show": "new"}))
+    page.get_by_label("Tick all").check()
+    page.get_by_label("Priority").fill("7")
+    page.get_by_label("Priority").press("Enter")
+    expect(page.get_by_role("cell", name="7", exact=True)).to_have_count(2)
+
+    page.goto(reverse("document", args=["news", gold.pk]))
+    page.get_by_role("button", name="Reopen").click()
+    page.get_by_role("dialog").get_by_label("Note").fill("راجع كلمة Nour")
+    expect(page.locator("#reopen_note")).to_have_css("direction", "rtl")
+    assert serious_faults(page) == []
+    page.get_by_role("button", name="Queue for another look").click()
+    expect(page.locator(".history")).to_contain_text("راجع كلمة Nour")
+
+    page.goto(reverse("export", args=["news"]))
+    page.locator("button[value=archive]").click()
+    expect(page.get_by_text("No worker is running")).to_be_visible()
+    run_queued()
+    expect(page.locator("[data-job]")).to_have_count(0)
+    expect(page.get_by_role("link", name="Download")).to_be_visible()
