@@ -39,7 +39,10 @@ def people_option(help: str) -> Callable[[Command], Command]:
 def print_notes(notes: Iterable[Mapping[str, Any]], shown: int = 10) -> None:
     for note in notes:
         click.echo(f"{note['title']}: {note['count']}", err=True)
-        examples = note["examples"][:shown]
+        examples = [
+            ": ".join(filter(None, (one["place"], one["detail"])))
+            for one in note["examples"][:shown]
+        ]
         if examples and note["count"] > len(examples):
             examples.append(f"and {note['count'] - len(examples)} more")
         for example in examples:

@@ -1,6 +1,5 @@
 """What an import or export changed or left out, in the form that pages, API and commands show."""
 
-from collections.abc import Iterable
 from typing import Any, Final
 
 from django.utils.translation import gettext
@@ -39,13 +38,22 @@ def list_notes(report: Report) -> list[dict[str, Any]]:
             "kind": kind,
             "title": str(title),
             "count": report.counts[kind],
-            "examples": as_text(n for n in report.notes if n.kind == kind and (n.detail or n.file)),
+            "examples": [
+                _example(note.file, note.line, note.detail)
+                for note in report.notes
+                if note.kind == kind and (note.detail or note.file)
+            ],
         }
         for kind, title in titles.items()
         if report.counts[kind]
     ]
 
 
-def as_text(items: Iterable[object]) -> list[str]:
-    """These quote files, and PostgreSQL cannot hold a NUL."""
-    return [str(item).replace("\0", "\\0") for item in items]
+def list_bad(report: Report) -> list[dict[str, str]]:
+    return [_example(error.file, error.line, error.cause) for error in report.bad]
+
+
+def _example(file: str, line: int | None, detail: str) -> dict[str, str]:
+    """The place stays apart, so that an Arabic file name cannot turn the sentence round."""
+    place = file if line is None else f"{file}:{line}"
+    return {"place": place, "detail": detail.replace("\0", "\\0")}  # PostgreSQL holds no NUL

@@ -22,6 +22,8 @@ def preview(project: Project, options: Options, paths: Paths, progress: Progress
         known = sum(bool(match) for part in survey.parts() for match in find_matches(project, part))
     classes = list(project.classes.select_related("merged_into"))
     people, names = match_people(project, survey.annotators, options.people), names_in(project)
+    codes = {one.code for one in classes}
+    labels = sorted(survey.labels.most_common(), key=lambda row: row[0] in codes)  # unknown first
     return survey.as_dict() | {
         "known": known,
         "read_as": sorted({_read_as(file) for file in survey.report.files}),
@@ -31,7 +33,7 @@ def preview(project: Project, options: Options, paths: Paths, progress: Progress
         "bad_codes": sorted({error.code for error in survey.report.bad}),
         "labels": [
             {"label": label, "count": count, "likely_class": _likely_class(label, classes)}
-            for label, count in survey.labels.most_common()
+            for label, count in labels
         ],
         "annotators": [
             {"name": name, "documents": count, "member": names.get(people[name] or 0)}
@@ -41,7 +43,8 @@ def preview(project: Project, options: Options, paths: Paths, progress: Progress
 
 
 def _read_as(file: FileRead) -> str:
-    return ", ".join(filter(None, [FORMATS[file.format].title, file.encoding]))
+    title = FORMATS[file.format].title
+    return f"{title}, {file.encoding.replace('_', '-')}" if file.encoding else title
 
 
 def _likely_class(label: str, classes: list[EntityClass]) -> str | None:

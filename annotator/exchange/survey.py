@@ -10,7 +10,7 @@ from typing import IO, Any, Final
 from django.utils.translation import gettext as _
 
 from annotator.corpus.services import hash_text
-from annotator.exchange.notes import as_text, list_notes
+from annotator.exchange.notes import list_bad, list_notes
 from annotator.exchange.options import AUTO, SUGGESTIONS, TEXT, Options, annotator_in
 from annotator.projects.models import Project
 from ner_engine import formats
@@ -80,6 +80,7 @@ class Survey:
                 part, size = [], 0
             progress(self.report.progress)
         self._keep(part)
+        del self.report.counts["no-agreed-version"]  # no loss here, where each keeps a layer
 
     def _keep(self, part: list[Entry]) -> None:
         if part:
@@ -215,7 +216,7 @@ class Survey:
             "labelled": self.labelled,
             "spans": self.spans,
             "bad_count": report.bad_count,
-            "bad": as_text(report.bad),
+            "bad": list_bad(report),
             "notes": list_notes(report),
         }
 

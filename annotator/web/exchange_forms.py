@@ -120,7 +120,7 @@ class ImportForm(forms.Form):
     def _ask_target(self, project: Project) -> None:
         targets: dict[str, Any] = {AUTO: _("Gold")}
         if self.preview.get("has_pairs"):
-            targets = {AUTO: _("Each annotator's own layer, and gold where it was agreed")}
+            targets = {AUTO: _("Annotators' layers, and any agreed gold")}
         elif self.preview.get("has_confidences"):
             targets = {GOLD: _("Gold")}
             self.initial["target"] = self.before.target.replace(AUTO, SUGGESTIONS)
@@ -147,7 +147,7 @@ class ImportForm(forms.Form):
         members = {name: name for name in sorted(names_in(project).values())}
         for row in self.preview.get("annotators", ()):
             name = row["name"]
-            guest = {} if name in members else {"": _("A guest, who cannot sign in")}
+            guest = {} if name in members else {"": _("A guest (no sign-in)")}
             self.fields[_field_name("person", name)] = forms.ChoiceField(
                 label=name, choices=guest | members, required=False, initial=row["member"]
             )

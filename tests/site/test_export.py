@@ -36,7 +36,7 @@ def under_way(project, amal, badr, chadi):
 def test_ex1_it_says_what_is_in_what_is_out_and_why(desk, under_way):
     result, content = desk.fetch()
     assert (result["documents"], result["spans"], counts(result)) == (1, 2, {"no-gold": 3})
-    stages = [example.split(": ")[1] for example in result["notes"][0]["examples"]]
+    stages = [example["detail"] for example in result["notes"][0]["examples"]]
     assert stages == ["Conference", "Annotation", "Annotation"]
     assert content.count(b"\n") == 1
 
@@ -109,7 +109,8 @@ def test_ex4_many_documents_go_in_and_out_in_parts_with_progress(desk, project):
     steps = []
     export = Export(project, all_layers(project), progress=steps.append)
     assert [int(one.id) for one in export.documents()] == list(range(20_000))
-    assert len(steps) == 20_000 / PART and steps == sorted(steps)
+    assert len(steps) == 20_000 / PART
+    assert steps == sorted(steps)
 
 
 def test_ex4_an_export_that_fails_half_way_offers_no_file(desk):

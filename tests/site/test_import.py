@@ -47,7 +47,8 @@ def test_labelled_documents_become_gold_and_the_rest_wait(desk):
 
 def test_importing_the_text_alone_says_that_labels_were_left_out(desk):
     outcome = desk.bring(jsonl(record(TEXT, (4, 8, "NO-SUCH"))), target="text")
-    assert counts(outcome) == {"as-text": 1} and stages() == ["new"]
+    assert counts(outcome) == {"as-text": 1}
+    assert stages() == ["new"]
 
 
 def test_a_machines_spans_do_not_pass_as_gold(desk):
@@ -64,10 +65,13 @@ def test_a_machines_spans_do_not_pass_as_gold(desk):
 def test_an_unknown_label_is_refused_mapped_or_added(desk, project):
     content = jsonl(record(OTHER), record(TEXT, (4, 8, "PERS"), (9, 13, "CITY"), (0, 3, "VERB")))
     error = desk.upload(content)["job"]["error"]
-    assert "corpus.jsonl:2" in error and "PERS" in error and "CITY" in error
+    assert "corpus.jsonl:2" in error
+    assert "PERS" in error
+    assert "CITY" in error
     assert not Document.objects.exists()
     outcome = desk.bring(content, classes={"PERS": "PER", "VERB": "O"}, add_labels=True)
-    assert outcome["added_classes"] == ["CITY"] and counts(outcome) == {"mapped-out": 1}
+    assert outcome["added_classes"] == ["CITY"]
+    assert counts(outcome) == {"mapped-out": 1}
     assert spans_of(desk.records()[0]["spans"]) == [SALIM, (9, 13, "CITY")]
 
 
@@ -81,11 +85,12 @@ def test_im2_bad_rows_are_listed_and_import_nothing_unless_skipped(desk, project
     content = jsonl(*rows) + b"\n" + jsonl(record("سافر سالم", (5, 9, "NEW")))
     error = desk.upload(content, add_labels=True)["job"]["error"]
     assert all(f"corpus.jsonl:{line}:" in error for line in (2, 3, 4, 5))
-    assert not Document.objects.exists() and not project.classes.filter(code="NEW").exists()
+    assert not Document.objects.exists()
+    assert not project.classes.filter(code="NEW").exists()
 
     outcome = desk.bring(content, add_labels=True, skip_bad=True)
     assert (outcome["added"], outcome["bad_count"], outcome["spans"]) == (3, 3, 3)
-    assert [line.split(":")[1] for line in outcome["bad"]] == ["2", "3", "5"]
+    assert [one["place"] for one in outcome["bad"]] == [f"corpus.jsonl:{n}" for n in (2, 3, 5)]
     assert counts(outcome) == {"repeated": 1, "blank-line": 1}
 
 
@@ -129,9 +134,11 @@ def test_a_token_file_keeps_its_repeats_and_its_order(desk):
 
 def test_ed6_a_flat_project_refuses_nesting_or_reports_what_it_drops(desk):
     job = desk.upload(jsonl(NESTED))["job"]
-    assert job["error_code"] == "nested" and "corpus.jsonl:1" in job["error"]
+    assert job["error_code"] == "nested"
+    assert "corpus.jsonl:1" in job["error"]
     (note,) = desk.bring(jsonl(NESTED), flatten=True)["notes"]
-    assert note["kind"] == "flattened" and "GPE 10-17" in note["examples"][0]
+    assert note["kind"] == "flattened"
+    assert "GPE 10-17" in note["examples"][0]["detail"]
     assert spans_of(desk.records()[0]["spans"]) == [(4, 17, "ORG")]
 
 
@@ -179,7 +186,8 @@ def test_unknown_names_become_locked_guests_and_never_reach_outside(desk, projec
     assert sorted(user.name for user in guests) == ["nobody", "outsider"]
     assert not any(user.is_active or user.has_usable_password() for user in guests)
     assert len({len(user.username) - len(user.name) for user in guests}) == 1
-    assert not outsider.memberships.exists() and stages() == ["adjudication"]
+    assert not outsider.memberships.exists()
+    assert stages() == ["adjudication"]
     assert list(desk.records(layer="all")[0]["layers"]) == ["outsider", "nobody"]
 
 
@@ -207,7 +215,8 @@ def test_a_preview_writes_nothing_and_is_for_its_uploader_alone(desk, project, a
         ("PERS", "PER"),
         ("LOC", "LOC"),
     ]
-    assert preview["samples"][0]["text"] == TEXT and not Document.objects.exists()
+    assert preview["samples"][0]["text"] == TEXT
+    assert not Document.objects.exists()
 
     desk.client.post(desk.url("import", found["id"]), {"classes": {"PERS": "PER"}})
     run_queued(["short"])
@@ -216,7 +225,9 @@ def test_a_preview_writes_nothing_and_is_for_its_uploader_alone(desk, project, a
     assert other.client.get(other.url("import", found["id"])).status_code == 404
     assert other.client.get(other.url("job", job_id)).json()["result"] is None
     (row,) = other.client.get(other.url("imports")).json()
-    assert row["documents"] == 1 and "outcome" not in row and "preview" not in row
+    assert row["documents"] == 1
+    assert "outcome" not in row
+    assert "preview" not in row
     assert Desk(project, amal).send(jsonl(record(OTHER))).status_code == 403
     elsewhere = Desk(create_project("other", "Other", admin=amal), amal)
     assert elsewhere.client.post(elsewhere.url("import-undo", found["id"])).status_code == 404
@@ -245,7 +256,9 @@ def test_an_import_is_hidden_until_it_ends_and_leaves_nothing_if_stopped(project
 
     with pytest.raises(KeyboardInterrupt):
         services.import_here(project, [str(tmp_path)], Options(), stop_half_way)
-    assert not (Document.objects.exists() or Batch.objects.exists() or Import.objects.exists())
+    assert not (Document.objects.exists())
+    assert not (Batch.objects.exists())
+    assert not (Import.objects.exists())
 
 
 def test_two_imports_at_once_add_each_text_once(project, tmp_path):
@@ -268,9 +281,10 @@ def test_a_killed_import_is_swept_away_or_taken_up_again(project, tmp_path, monk
                 raise SystemExit
 
         record = Import.objects.create(project=project)
-        with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        with monkeypatch.context() as patch:
             patch.setattr(intake, "discard", lambda batch: None)  # a killed process tidies nothing
-            run_import(record, tmp_path, die)
+            with pytest.raises(SystemExit):
+                run_import(record, tmp_path, die)
         return record
 
     killed()

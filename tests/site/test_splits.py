@@ -29,7 +29,9 @@ def splits(project, documents):
 
 def test_it_divides_texts_80_10_10(project):
     found = Counter(splits(project, [Document(text) for text in invented(1000)]))
-    assert 760 < found["train"] < 840 and 70 < found["dev"] < 130 and 70 < found["test"] < 130
+    assert 760 < found["train"] < 840
+    assert 70 < found["dev"] < 130
+    assert 70 < found["test"] < 130
     assert not resemblances_of(project).exists()
 
 
@@ -66,7 +68,8 @@ def test_a_stated_split_wins_and_training_leaves_out_what_would_leak(project):
 def test_pieces_of_one_file_are_split_in_runs(project):
     pieces = [Document(text, meta={PIECE_OF: "long.conll"}) for text in invented(50 * RUN)]
     runs = [len(list(run)) for _split, run in groupby(splits(project, pieces))]
-    assert len(runs) > 3 and all(length % RUN == 0 for length in runs)
+    assert len(runs) > 3
+    assert all(length % RUN == 0 for length in runs)
 
 
 def test_a_stored_document_comes_back_with_its_segmentation(project):

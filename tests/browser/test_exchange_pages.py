@@ -1,0 +1,37 @@
+import json
+
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from tests.browser.axe import serious_faults
+from tests.cast import AMMAN, SALIM, TEXT
+from tests.site.transfers import spans_of
+
+PATIENCE = 60_000
+
+
+def test_a_file_is_previewed_mapped_imported_and_exported(server, open_page, dalia, tmp_path):
+    rows = "زار O\nسالم B-PERS\nعمان B-مدينة\n"
+    (tmp_path / "أخبار.txt").write_bytes(rows.encode("cp1256"))
+    page = open_page(server, dalia)
+    page.goto(reverse("import", args=["news"]))
+    page.get_by_label("Files").set_input_files(tmp_path / "أخبار.txt")
+    page.get_by_role("button", name="Upload and preview").click()
+
+    expect(page.get_by_label("PERS")).to_have_value("PER", timeout=PATIENCE)
+    expect(page.locator(".stats")).to_contain_text("CoNLL columns, cp1256")
+    expect(page.locator(".corpus")).to_contain_text("سالم")
+    assert serious_faults(page) == []
+    page.get_by_label("مدينة").select_option("GPE")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Made gold")).to_be_visible(timeout=PATIENCE)
+    assert serious_faults(page) == []
+
+    page.goto(reverse("export", args=["news"]))
+    page.get_by_role("button", name="Export", exact=True).click()
+    with page.expect_download(timeout=PATIENCE) as started:
+        page.get_by_role("link", name="Download").click()
+    exported = json.loads(started.value.path().read_bytes())
+    assert (exported["text"], spans_of(exported["spans"])) == (TEXT, [SALIM, AMMAN])
+    assert started.value.suggested_filename == "news-gold.jsonl"
+    assert serious_faults(page) == []
