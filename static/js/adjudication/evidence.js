@@ -38,13 +38,15 @@ export class Evidence {
         .filter(({ unsure, comment }) => unsure || comment)
         .map((span) => ({
           ...extentOf(span),
-          name,
-          text: [span.unsure && gettext("Unsure"), span.comment].filter(Boolean).join(": "),
+          name: span.unsure ? gettext("%(name)s, unsure", { name }) : name,
+          text: span.comment ?? "",
         })),
     );
     this.#discussed = conferences.flatMap(({ differences }) => differences);
 
-    this.#list("remarks-list", this.#remarks, ({ name, text }) => `${name} · ${text}`);
+    this.#list("remarks-list", this.#remarks, ({ name, text }) =>
+      [name, text].filter(Boolean).join(" · "),
+    );
     const settled = this.#discussed.filter(({ state }) => state === "settled");
     this.#list("settled-list", settled, ({ kind }) => kindName(kind));
     byId("not-conferred").hidden = !conferences.some(({ status }) => status === "not-conferred");

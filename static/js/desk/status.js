@@ -16,6 +16,7 @@ let toastTimer = 0;
 export function showSaveState(state, outage = null) {
   const labels = {
     saved: gettext("Saved"),
+    refused: gettext("Not saved"),
     saving: gettext("Saving…"),
     offline: gettext("Not saved yet: no connection"),
     "signed-out": gettext("Not saved yet: signed out"),

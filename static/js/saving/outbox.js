@@ -6,7 +6,7 @@ import { gettext } from "../site/i18n.js";
 import { isPassing, needsSignIn, newOperationId } from "./api.js";
 import { Shelf } from "./shelf.js";
 
-/** @typedef {"saved" | "saving" | "offline" | "signed-out"} SaveState */
+/** @typedef {"saved" | "refused" | "saving" | "offline" | "signed-out"} SaveState */
 /**
  * @template Body
  * @typedef {{id: string, order: number, body: Body}} Operation
@@ -84,7 +84,7 @@ export class Outbox extends EventTarget {
   async send() {
     if (this.operations.length && !this.#sending) {
       clearTimeout(this.#timer);
-      if (this.state === "saved") this.#enter("saving");
+      if (!this.#failures) this.#enter("saving");
       this.#sending = this.#drain();
     }
     await this.#sending;
@@ -106,16 +106,19 @@ export class Outbox extends EventTarget {
 
   async #sendFirst() {
     const [operation] = this.operations;
+    /** @type {SaveState} */
+    let outcome = "saved";
     try {
       await this.#deliver(operation);
     } catch (error) {
       if (!(error instanceof ApiError) || isPassing(error) || needsSignIn(error)) throw error;
       this.#refused(operation, error);
+      outcome = "refused";
     }
     this.operations.shift();
     this.#shelf.remove(operation.id);
     this.#failures = 0;
-    this.#enter(this.operations.length ? "saving" : "saved");
+    this.#enter(this.operations.length ? "saving" : outcome);
   }
 
   /** @param {SaveState} state */

@@ -1,0 +1,172 @@
+"""A third person checks every document."""
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotator.demo.news_items import parse_markup
+from annotator.workflow.adjudication import claim
+from annotator.workflow.assignments import send_on
+from annotator.workflow.calibration import start_round
+from annotator.workflow.conference import Act, act, close_conference
+from annotator.workflow.editing import submit_layer
+from annotator.workflow.marks import Mark, write_marks
+from annotator.workflow.models import Ruling
+from tests.browser.axe import serious_faults
+from tests.browser.desk import address, stored, stored_words
+from tests.cast import AMMAN, SALIM, add_document, adjudicate, annotate, confer, join, member_of
+
+
+@pytest.fixture
+def judge(open_desk, chadi):
+    def judge(case):
+        claim(member_of(case.project, chadi), case)
+        return open_desk(chadi, "adjudicate", case)
+
+    return judge
+
+
+def leaves(desk, case):
+    """Waits until the page has gone on, there being no more work."""
+    desk.page.wait_for_url(f"**{reverse('project', args=[case.project.slug])}")
+    case.refresh_from_db()
+
+
+def test_a_clean_document_takes_one_key(judge, project, amal, badr):
+    first, second = add_document(project), add_document(project, "عاد سالم أمس")
+    for user in (amal, badr):
+        annotate(first, user, SALIM, AMMAN)
+        annotate(second, user, SALIM)
+    desk = judge(first)
+    expect(desk.labels).to_have_text(["PER", "GPE"])
+    desk.press("Enter")
+    desk.page.wait_for_url(f"**{address('adjudicate', second)}")
+    first.refresh_from_db()
+    assert stored(first.gold) == [SALIM, AMMAN]
+
+
+def test_open_questions_are_decided_from_the_keyboard(judge, project, amal, badr, dalia):
+    text, amals = parse_markup("زار [سالم|PER] [عمان|GPE] [يوم الجمعة|DAT] [أمس|DAT] مع [وليد|PER]")
+    badrs = parse_markup("زار [سالم|ORG] [عمان|LOC] يوم [الجمعة|DAT] أمس مع [وليد|PER]")[1]
+    case = add_document(project, text)
+    annotate(case, amal, *amals)
+    annotate(case, badr, *badrs)
+    send_on(case, dalia)
+    desk = judge(case)
+    expect(desk.page.get_by_text("Not conferred")).to_be_visible()
+    desk.press("Control+Enter")
+    expect(desk.toast).to_have_text("Decide this question first.")
+    desk.press("-", "f", "ArrowDown", "ArrowDown", "Enter", "Delete", "Enter")
+    expect(desk.toast).to_contain_text("No question is left")
+
+    desk.label("وليد", "o")
+    desk.page.get_by_text("A note for the annotators").click()
+    desk.page.locator("#reason").fill("راجعا الدليل")
+    desk.saved()
+    expect(desk.reload().tally).to_have_text("No open question")
+    desk.press("Control+Enter")
+    leaves(desk, case)
+    expected = [("سالم", "PER"), ("عمان", "FAC"), ("الجمعة", "DAT"), ("وليد", "ORG")]
+    assert stored_words(case.gold) == expected
+    assert case.gold.reason == "راجعا الدليل"
+
+
+def test_ed4_the_originals_remarks_and_discussion_are_at_hand(judge, case, amal, badr):
+    draft = annotate(case, amal, SALIM, AMMAN, submit=False)
+    person, city = (Mark(*row[:3]) for row in draft.spans)
+    remarked = Mark(person.start, person.end, person.class_id, "hand", True, "ربما Salem شركة")
+    draft.spans = write_marks([remarked, city])
+    draft.save()
+    submit_layer(draft, draft.version)
+    annotate(case, badr, SALIM, (9, 13, "LOC"))
+    conference = case.conferences.get()
+    difference = conference.differences.get()
+    act(conference, amal, [Act(difference.pk, 0, "mine", text="هي العاصمة")])
+    act(conference, badr, [Act(difference.pk, 1, "agree")])
+    close_conference(conference, badr, conference.version)
+
+    desk = judge(case)
+    assert desk.box("زار")["left"] > desk.box("عمان")["left"]
+    evidence = desk.page.locator("#evidence")
+    desk.page.locator("#remarks-list button").click()
+    expect(evidence.get_by_text("ربما Salem شركة")).to_have_css("direction", "rtl")
+    desk.press("Space")
+    expect(evidence).to_contain_text("هي العاصمة")
+    desk.button("At first: badr").click()
+    expect(desk.labels).to_have_text(["PER …", "LOC …"])
+
+    desk.press("`")
+    expect(desk.page.locator(".column-name")).to_have_text(["Gold", "amal", "badr", "amal + badr"])
+    expect(desk.page.locator(".is-source .tab")).to_have_count(6)
+    assert serious_faults(desk.page) == []
+
+
+def test_a_two_pair_document_shows_both_pairs_results(judge, project, amal, badr, chadi):
+    others = [join(project, name, "annotator") for name in ("eman", "fadi")]
+    case = add_document(project, split="test")
+    for user, spans in zip(
+        (amal, badr, *others), ([SALIM, AMMAN], [SALIM], [SALIM], [SALIM]), strict=True
+    ):
+        annotate(case, user, *spans)
+    confer(case, amal)
+    desk = judge(case)
+    names = desk.page.locator("#question .option-name bdi")
+    expect(names).to_have_text(["amal, badr", "eman, fadi"])
+    desk.button("Side by side").click()
+    expect(desk.page.locator(".column-name").nth(5)).to_have_text("amal + badr")
+    expect(desk.page.locator(".column-name").nth(6)).to_have_text("eman + fadi")
+
+
+def test_a_decision_is_saved_as_a_ruling_and_the_document_sent_back(judge, case, amal, badr):
+    for user in (amal, badr):
+        annotate(case, user, AMMAN)
+    desk = judge(case)
+    desk.press("Space", "\\")
+    desk.page.keyboard.type("المدينة لا الدولة")
+    desk.press("Control+Enter")
+    expect(desk.page.locator("#guideline")).to_contain_text("المدينة لا الدولة")
+    ruling = Ruling.objects.get()
+    assert (ruling.name, ruling.entity_class.code) == ("عمان", "GPE")
+
+    desk.button("Send back").click()
+    desk.page.get_by_role("radio", name="Annotation").check()
+    desk.page.get_by_label("What should they look at?").fill("فاتكما اسم")
+    desk.button("Send it back").click()
+    leaves(desk, case)
+    assert (case.stage, case.note) == ("annotation", "فاتكما اسم")
+
+
+def test_gold_is_reopened_and_corrected(open_desk, case, amal, badr, chadi):
+    for user in (amal, badr):
+        annotate(case, user, SALIM)
+    earlier = adjudicate(case, chadi)
+    desk = open_desk(chadi, "adjudicate", case)
+    desk.label("عمان", "g")
+    expect(desk.labels).to_have_text(["PER"])
+    desk.button("Reopen").click()
+    desk.page.get_by_label("Why?").fill("مدينة")
+    desk.button("Reopen it").click()
+    desk.button("Start adjudicating").click()
+    desk.button("Make it gold").wait_for()
+    desk.label("عمان", "g")
+    desk.button("Make it gold").click()
+    leaves(desk, case)
+    assert (stored(case.gold), stored(earlier)) == ([SALIM, AMMAN], [SALIM])
+
+
+def test_a_calibration_document_is_settled_with_all_layers_side_by_side(
+    judge, case, amal, badr, chadi
+):
+    eman = join(case.project, "eman", "annotator")
+    start_round(case.project, chadi, document_ids=[case.pk])
+    for user, code in ((amal, "GPE"), (badr, "LOC"), (eman, "PER")):
+        annotate(case, user, SALIM, (9, 13, code))
+    desk = judge(case)
+    expect(desk.page.locator(".is-source .tab.is-span")).to_have_text(["GPE", "LOC", "PER"])
+    tops = desk.page.locator(".column .selection").evaluate_all(
+        "(nodes) => nodes.map((node) => node.getBoundingClientRect().top)"
+    )
+    assert tops == [tops[0]] * 4
+    desk.press("ArrowUp", "Enter", "Control+Enter")
+    leaves(desk, case)
+    assert stored(case.gold) == [SALIM, (9, 13, "PER")]

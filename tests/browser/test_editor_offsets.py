@@ -1,0 +1,165 @@
+"""The characters selected in the browser are the characters stored."""
+
+import random
+
+from playwright.sync_api import expect
+
+from annotator.workflow.assignments import assign
+from annotator.workflow.team import change_project
+from tests.browser.desk import centre, stored, stored_words
+from tests.cast import add_document, annotate, fill
+
+FAMILY = "👨\u200d👩\u200d👧\u200d👦"
+LETTERS = "بتثجحخدرسشصطعفقكلمنه"
+DIACRITICS = "\u064b\u064e\u064f\u0650\u0651\u0652\u0670"
+GAPS = [
+    *(" ", "   ", "\u00a0", "\t", "، ", "\n", "\r\n", "\r\n\r\n", " \u200f", "\u200e ", " \u061c"),
+    *(" 😀 ", f" {FAMILY} ", " 🇴🇲 ", " 👍🏽", " 𝒜𝒷 ", " \u0651 ", " \u202bس\u202c ", " Nour 24 "),
+]
+
+
+def test_of1_emoji_do_not_shift_spans(edit):
+    desk, layer = edit(f"😀 زار سالم عمان 🇴🇲 ثم وليد {FAMILY} مع ليلى")
+    for name in ("سالم", "وليد", "ليلى"):
+        desk.label(name, "p")
+    desk.saved()
+    assert stored(layer)[0] == (6, 10, "PER")
+    assert stored_words(layer) == [("سالم", "PER"), ("وليد", "PER"), ("ليلى", "PER")]
+    fill(layer, stored(layer)[2:])
+    desk.reload().assert_highlight_covers("ليلى")
+
+
+def test_of2_windows_line_ends_do_not_shift_spans(open_desk, project, amal, chadi):
+    text = "خبر\r\nزار سالم عمان"
+    case = add_document(project, text)
+    layer = annotate(case, amal, (9, 13, "PER"), submit=False)
+    desk = open_desk(amal, "annotate", case)
+    desk.assert_highlight_covers("سالم")
+    desk.label("عمان", "g")
+    desk.saved()
+    assert stored(layer) == [(9, 13, "PER"), (14, 18, "GPE")]
+    case.document.refresh_from_db()
+    assert case.document.text == text
+
+
+def test_of3_a_span_takes_in_no_outer_space_or_comma(edit):
+    desk, layer = edit("زار سالم، ثم عاد")
+    space = centre(desk.box(" ", after="زار"))
+    gestures = (
+        lambda: desk.drag(space, "سالم"),
+        lambda: desk.drag(space, "،"),
+        lambda: desk.click_word("سالم", click_count=2),
+    )
+    for gesture in gestures:
+        gesture()
+        desk.press("p")
+        desk.saved()
+        assert stored(layer) == [(4, 8, "PER")]
+        desk.press("Delete", "Escape")
+    desk.page.mouse.click(*space)
+    desk.press("p")
+    desk.saved()
+    assert stored(layer) == []
+
+
+def test_of4_labels_and_collapsed_spaces_are_not_counted_as_text(edit):
+    for text, city in (("زار سالم عمان", (9, 13)), ("زار   سالم   عمان", (13, 17))):
+        desk, layer = edit(text)
+        desk.label("سالم", "p")
+        desk.label("عمان", "g")
+        desk.saved()
+        assert stored(layer)[1] == (*city, "GPE")
+
+
+def test_span_edges_follow_the_conventions(edit):
+    cases = [  # the letters to click, the keys, and the span
+        ("للقاهرة", ["["], "لقاهرة"),
+        ("للاذقية", ["["], "لاذقية"),
+        ("للبنان", ["["], "لبنان"),
+        ("وَبِالْكُوَيْتِ", ["[", "["], "الْكُوَيْتِ"),
+        ("وبالرباط", ["[", "[", "]"], "بالرباط"),
+        *[(name, ["["], name) for name in ("وليد", "بغداد", "كركوك", "فاس")],
+        ("بَيروت", ["Shift+BracketLeft"], "يروت"),
+        ("محمداً", ["."], "محمد"),
+        ("سَعِيدٌ", ["Shift+Period"], "سَعِي"),
+        ("18", [], "18"),
+        ("١٢٫٥", ["Shift+ArrowLeft"], "١٢٫٥٪"),
+        ("۱۴٬۰۰۰", [], "۱۴٬۰۰۰"),
+        ("1427", ["Shift+ArrowLeft"], "1427هـ"),
+        ("سبتمبر", ["Shift+ArrowLeft"] * 2, "سبتمبر/أيلول"),
+    ]
+    desk, layer = edit(
+        "للقاهرة ثم للاذقية ثم للبنان ثم وَبِالْكُوَيْتِ وبالرباط وليد بغداد كركوك فاس بَيروت محمداً "
+        "سَعِيدٌ و18ولاية ثم ١٢٫٥٪ ثم ۱۴٬۰۰۰ ثم 1427هـ في سبتمبر/أيلول"
+    )
+    for letters, keys, _span in cases:
+        desk.click_word(letters)
+        desk.press(*keys, "g")
+    desk.saved()
+    assert [words for words, _code in stored_words(layer)] == [span for *_how, span in cases]
+
+
+def test_an_edge_is_dragged_to_a_clitic_a_word_or_with_shift_a_letter(edit):
+    desk, layer = edit("سافر سالم وبالقاهرة الكبرى أقام")
+    desk.label("وبالقاهرة", "g")
+
+    def pull(edge, letters):
+        handle = desk.page.locator(f".handle[data-edge={edge}]")
+        desk.drag(centre(handle.evaluate("(node) => node.getBoundingClientRect()")), letters)
+        desk.saved()
+        return stored_words(layer)[0][0]
+
+    assert pull("start", "قاه") == "القاهرة"
+    assert pull("end", "الكبرى") == "القاهرة الكبرى"
+    desk.page.keyboard.down("Shift")
+    assert pull("start", "ق") == "قاهرة الكبرى"
+
+
+def random_words(rng, count):
+    """Distinct words, each a list of letters with their diacritics."""
+    stems = rng.sample(range(len(LETTERS) ** 5), count)
+    return [
+        [
+            LETTERS[stem // len(LETTERS) ** place % len(LETTERS)]
+            + "".join(rng.sample(DIACRITICS, rng.choice([0, 0, 1, 2])))
+            for place in range(5)
+        ]
+        for stem in stems
+    ]
+
+
+def test_any_selection_is_stored_as_the_same_characters(open_desk, project, amal, chadi):
+    change_project(project, workflow="review")
+    desk = None
+    for seed in range(4):
+        rng = random.Random(seed)
+        words = random_words(rng, 24)
+        gaps = rng.sample(GAPS, len(GAPS)) + rng.choices(GAPS, k=len(words) - len(GAPS))
+        pieces = [gap + "".join(word) for gap, word in zip(gaps, words, strict=True)]
+        case = add_document(project, "".join(pieces))
+        layer = assign(case, amal, amal)
+        tall = {"width": 1280, "height": 1600}
+        desk = (
+            desk.visit("annotate", case)
+            if desk
+            else open_desk(amal, "annotate", case, viewport=tall)
+        )
+
+        expected = []
+        for first in range(0, len(words), 3):
+            last = first + rng.randrange(3)
+            ends = ["".join(words[first]), "".join(words[last])]
+            if first == last:
+                desk.click_word(ends[0])
+            else:
+                desk.drag(*rng.sample(ends, 2))
+            lead, tail = rng.randrange(3), rng.randrange(3)
+            desk.press(*["Shift+BracketLeft"] * lead, *["Shift+Period"] * tail)
+            whole = "".join(pieces[first : last + 1]).removeprefix(gaps[first])
+            letters = whole.removeprefix("".join(words[first][:lead]))
+            expected.append(letters.removesuffix("".join(words[last][5 - tail :])))
+            assert desk.selected.text_content() == expected[-1], seed
+            desk.press("p")
+        desk.saved()
+        assert [text for text, _code in stored_words(layer)] == expected, seed
+        expect(desk.labels).to_have_count(len(expected))
