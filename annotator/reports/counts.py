@@ -112,7 +112,11 @@ def _count(work: Work, tagset: Tagset) -> CaseCounts:
         "pair_results": pair_results,
     }
     return CaseCounts(
-        work.document.pk, _source_key(work.spans), orjson.dumps(summary), first_facts, result_facts
+        case_id=work.document.pk,
+        counted_from=_source_key(work.spans),
+        summary=orjson.dumps(summary),
+        first_pass=first_facts,
+        pair_results=result_facts,
     )
 
 

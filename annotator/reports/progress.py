@@ -202,7 +202,7 @@ class Progress:
             )
         )
         for row in rows:
-            counts = {name: value or 0 for name, value in row.items()}
+            counts: dict[str, Any] = {name: value or 0 for name, value in row.items()}
             person = people[counts.pop("owner")]
             person.words_an_hour = ratio(
                 3600 * counts.pop("timed_words"), counts.pop("timed_seconds")

@@ -215,3 +215,14 @@ def test_bare_text_is_not_taken_for_an_annotation_with_no_spans(jsonl, tmp_path)
     assert "no predictions" in wifaq("evaluate", marked, "--predicted", bare).stderr
     assert "no annotations" in wifaq("evaluate", bare, "--predicted", marked).stderr
     assert "no annotations" in wifaq("agreement", marked, bare).stderr
+
+
+def test_a_model_scores_the_same_as_a_file_of_its_predictions(jsonl, tmp_path):
+    model, tagged = tmp_path / "model", tmp_path / "tagged.jsonl"
+    train = jsonl("train", *[(VISIT, [SALIM, AMMAN])] * 20)
+    gold = jsonl("gold", (VISIT, [SALIM, (9, 13, "ORG")]))
+    wifaq("train", train, "-o", model)
+    wifaq("tag", gold, "--model", model, "-o", tagged)
+    scores = figures("evaluate", gold, "--model", model)
+    assert scores["f1"] == 0.5
+    assert scores == figures("evaluate", gold, "--predicted", tagged)
