@@ -38,7 +38,7 @@ class NamesField(serializers.DictField):
         return dictionary.get(self.field_name, serializers.empty)
 
     def to_internal_value(self, data: Any) -> Any:
-        parsed = serializers.JSONField(binary=isinstance(data, str)).to_internal_value(data)
+        parsed: Any = serializers.JSONField(binary=isinstance(data, str)).to_internal_value(data)
         return super().to_internal_value(parsed)
 
 

@@ -73,7 +73,7 @@ def run_import(
         _check(survey, project)
         added = [one.code for one in add_classes(project, survey.codes().values())]
         people = _find_people(survey, project)
-        while record.outcome is None:
+        while not record.outcome:
             attempt = _Attempt(record, survey, people)
             with attempt.hidden(committing):
                 attempt.store(lambda done: progress(_READING_SHARE + done * (1 - _READING_SHARE)))

@@ -28,8 +28,8 @@ class Import(models.Model):
     touched_at = models.DateTimeField(null=True, db_index=True)  # only while its batch is written
     undone = models.BooleanField(default=False)
     # These quote annotations, so they are for `created_by` alone.
-    preview = models.JSONField(null=True)
-    outcome = models.JSONField(null=True)
+    preview = models.JSONField(default=dict)
+    outcome = models.JSONField(default=dict)  # empty until it is imported
 
     class Meta:
         ordering = ["-id"]
@@ -40,7 +40,7 @@ class Import(models.Model):
 
     @property
     def state(self) -> ImportState:
-        if self.outcome is not None:
+        if self.outcome:
             return ImportState.UNDONE if self.undone else ImportState.DONE
         return ImportState.WORKING if self.is_busy or self.touched_at else ImportState.WAITING
 

@@ -65,7 +65,7 @@ def import_here(
     try:
         run_import(record, paths, progress)
     finally:
-        Import.objects.filter(pk=record.pk, outcome__isnull=True, batch=None).delete()
+        Import.objects.filter(pk=record.pk, outcome={}, batch=None).delete()
     return record
 
 
@@ -108,7 +108,7 @@ def start(record: Import, options: Options, *, preview: bool = False) -> Import:
 
 def _lock_waiting(record: Import) -> None:
     current = Import.objects.select_for_update().filter(pk=record.pk).first()
-    if current is None or current.outcome is not None:
+    if current is None or current.outcome:
         raise Conflict(_("These files have been imported or removed already."))
     if current.is_busy:
         raise Conflict(_("These files are being read. Wait, or cancel that first."))
@@ -175,7 +175,7 @@ def access_export(member: Membership, job_id: int) -> Job:
 
 def open_export(job: Job) -> tuple[File, str]:
     """The file and its name. Only a job that has ended well has one."""
-    if job.state != State.DONE:
+    if job.state != State.DONE or not job.result:
         raise Conflict(_("This export is not complete."), "not-complete")
     if not default_storage.exists(job.result["key"]):
         raise NotFound(_("There is no such export. Exports are kept for a week."))

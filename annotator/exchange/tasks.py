@@ -38,7 +38,7 @@ def _admin(job: JobContext) -> Membership:
 def preview_import(job: JobContext, import_id: int) -> None:
     record = services.access_import(_admin(job), import_id)
     job.progress(0, _("Reading the files"))
-    Import.objects.filter(pk=import_id).update(preview=None)
+    Import.objects.filter(pk=import_id).update(preview={})
     with files.as_inputs(record.files) as paths:
         record.preview = preview(record.project, Options(**record.options), paths, job.progress)
     with job.committing():
@@ -48,11 +48,11 @@ def preview_import(job: JobContext, import_id: int) -> None:
 @register(services.IMPORT)
 def import_files(job: JobContext, import_id: int) -> Result:
     record = services.access_import(_admin(job), import_id)
-    if record.outcome is None or (record.touched_at and record.files):
+    if not record.outcome or (record.touched_at and record.files):
         job.progress(0, _("Importing"))
         with files.as_inputs(record.files) as paths:
             run_import(record, paths, job.progress, job.committing)
-    Import.objects.filter(pk=import_id).update(files=[], preview=None)
+    Import.objects.filter(pk=import_id).update(files=[], preview={})
     files.forget(record.files)
     return dict(record.outcome)
 
@@ -114,12 +114,12 @@ def sweep() -> None:
         if record.batch and record.batch.published:
             intake.settle(record.batch, confer=Options(**record.options).confer)
         elif record.batch:
-            this.update(undone=record.outcome is not None)
+            this.update(undone=bool(record.outcome))
             intake.discard(record.batch)
         this.update(touched_at=None)
     for restoring in Restoring.objects.filter(touched_at__lt=now - 2 * PATIENCE):
         abandon(restoring)
-    never_imported = Import.objects.filter(outcome__isnull=True, batch=None)
+    never_imported = Import.objects.filter(outcome={}, batch=None)
     if (old := never_imported.filter(created_at__lt=now - files.KEPT_FOR)).exists():
         old.delete()
     files.forget_old_files()

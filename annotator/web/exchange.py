@@ -1,5 +1,7 @@
 """Importing, exporting, and carrying a project between sites."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -41,7 +43,7 @@ def imports(request: HttpRequest, member: Membership) -> HttpResponse:
 @project_page(Role.ADMIN)
 def import_detail(request: HttpRequest, member: Membership, import_id: int) -> HttpResponse:
     record = services.access_import(member, import_id)
-    context = {"member": member, "record": record, "job": record.job}
+    context: dict[str, Any] = {"member": member, "record": record, "job": record.job}
     if record.state != ImportState.WAITING:
         return render_page(request, "exchange/outcome.html", **context)
     form = ImportForm(record, posted(request))
@@ -53,7 +55,7 @@ def import_detail(request: HttpRequest, member: Membership, import_id: int) -> H
                 messages.info(request, _("The files are now read another way. Check them again."))
             services.start(record, form.options(), preview=not importing)
             return redirect("import-detail", member.project.slug, record.pk)
-    preview = record.preview or {}
+    preview = record.preview
     samples = [
         sample | {"spans": [Span(**span) for span in sample["spans"]]}
         for sample in preview.get("samples", ())

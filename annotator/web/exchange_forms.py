@@ -101,7 +101,7 @@ class ImportForm(forms.Form):
     )
 
     def __init__(self, record: Import, data: Any) -> None:
-        self.before, self.preview = Options(**record.options), record.preview or {}
+        self.before, self.preview = Options(**record.options), record.preview
         super().__init__(data, initial={"confer": True, "target": AUTO, **record.options})
         self._ask_target(record.project)
         self._ask_classes(record.project)

@@ -36,7 +36,8 @@ def _letter_of(code: int) -> int:
 def _mix(values: NDArray[np.uint32]) -> NDArray[np.uint32]:
     values = (values ^ (values >> 16)) * np.uint32(0x85EBCA6B)
     values = (values ^ (values >> 13)) * np.uint32(0xC2B2AE35)
-    return values ^ (values >> 16)
+    values ^= values >> 16
+    return values
 
 
 def _words(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:

@@ -88,7 +88,7 @@ class _Packer:
 
     def _part(self, ids: list[int]) -> list[Record]:
         withheld = self._withheld(ids)
-        records = {}
+        records: dict[int, Record] = {}
         for case in self._records(CASE, Case.objects.filter(pk__in=ids), "gold"):
             pk = case.pop("pk")
             records[pk] = {"case": _unstarted(case) if pk in withheld else case}

@@ -8,13 +8,13 @@ from io import BytesIO
 from itertools import islice
 from os import PathLike
 from pathlib import PurePosixPath
-from typing import Any, Final
+from typing import Any, Final, cast
 from zipfile import ZipFile
 
 import orjson
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, transaction
-from django.db.models import Model
+from django.db.models import Field, Model
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -176,7 +176,7 @@ class _Unpacker:
 
     def _row(self, table: Table, record: Record, length: int = 0, **fields: Any) -> Any:
         for name in table.values.split():
-            value, field = record[name], table.model._meta.get_field(name)
+            value, field = record[name], cast(Field, table.model._meta.get_field(name))
             blank = value is None or value in ("", [], {})
             fields[name] = value if blank else field.clean(value, None)
         for name, target in table.links.items():
