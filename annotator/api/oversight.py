@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import EmptyPage, Page, Paginator
+from django.http import Http404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -32,6 +33,13 @@ class WorkQuery(PageQuery):
     show = serializers.ChoiceField(
         ["under-way", "adjudication", "new", "flagged"], default="under-way"
     )
+
+
+def _page_of(rows: Any, number: int) -> Page:
+    try:
+        return Paginator(rows, PAGE_SIZE).page(number)
+    except EmptyPage:
+        raise Http404 from None
 
 
 def _paged(page: Page, results: list[Any]) -> Response:
@@ -69,7 +77,7 @@ def work(request: Request, slug: str) -> Response:
     """Unfinished documents, with who holds each and since when. For adjudicators and admins."""
     project = access_project(user_of(request), slug, *REVIEWERS).project
     query = parse(WorkQuery, request)
-    page = Paginator(work_lists(project)[query["show"]], PAGE_SIZE).get_page(query["page"])
+    page = _page_of(work_lists(project)[query["show"]], query["page"])
     return _paged(page, standings(page))
 
 
@@ -91,7 +99,7 @@ def calibration_progress(request: Request, slug: str) -> Response:
 def feedback(request: Request, slug: str) -> Response:
     """Where gold differs from your own submitted work, and why. The newest gold comes first."""
     member = access_project(user_of(request), slug)
-    page = Paginator(judged_layers(member), PAGE_SIZE).get_page(parse(PageQuery, request)["page"])
+    page = _page_of(judged_layers(member), parse(PageQuery, request)["page"])
     results = [
         {
             **_score(each),

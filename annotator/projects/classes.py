@@ -49,7 +49,7 @@ def create_classes(project: Project, entries: Sequence[Mapping[str, Any]]) -> li
     for entity_class, entry in zip(created, entries, strict=True):
         entity_class.colour = entity_class.colour or free_colour(others)
         if "key" not in entry:
-            entity_class.key = _free_key(entity_class.code, others)
+            entity_class.key = free_key(entity_class.code, others)
     return EntityClass.objects.bulk_create(created)
 
 
@@ -159,7 +159,7 @@ def free_colour(others: Iterable[EntityClass]) -> str:
     return next(colour for colour in colours if colour not in taken)
 
 
-def _free_key(code: str, others: Iterable[EntityClass]) -> str:
+def free_key(code: str, others: Iterable[EntityClass]) -> str:
     """A letter of the code if one is free, since that is easy to remember."""
     taken = {other.key for other in others}
     keys = [KEYS[letter] for letter in code.upper() if letter in KEYS] + list(KEYS.values())
@@ -207,7 +207,7 @@ def _check_key(key: str, others: Sequence[EntityClass]) -> None:
 
 
 def _clean_text(value: Any, field: str) -> str:
-    if not isinstance(value, str) or re.search("[\0\ud800-\udfff]", value):
+    if not isinstance(value, str) or "\0" in value:
         raise Refusal(_("“%(field)s” must be text.") % {"field": field}, field=field)
     return tidy_text(value)
 

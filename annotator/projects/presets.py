@@ -33,6 +33,7 @@ def parse_tagset_file(data: bytes, file: str) -> dict[str, Any]:
         raise _bad_tagset(_("%(file)s is too large for a tagset.") % {"file": file})
     try:
         content = json.loads(data)
+        json.dumps(content, ensure_ascii=False).encode()  # half a surrogate pair cannot be stored
     except (ValueError, RecursionError) as error:
         message = _("%(file)s is not valid JSON: %(cause)s") % {"file": file, "cause": error}
         raise _bad_tagset(message) from error

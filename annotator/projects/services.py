@@ -9,7 +9,7 @@ from annotator.accounts.models import User
 from annotator.accounts.services import refusing_invalid
 from annotator.errors import Conflict
 from annotator.projects import classes, guidelines, members, presets
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project, Role, Workflow
 
 SETTINGS = ("name", "description", "workflow", "allows_nesting", "two_pair_percent")
 
@@ -30,7 +30,8 @@ def create_project(
         classes.create_classes(project, content["classes"])
         guidelines.write_first_version(project, content, admin)
         if admin:
-            members.set_roles(project, admin, [Role.ADMIN])
+            alone = [Role.ANNOTATOR] if project.workflow == Workflow.SOLO else []
+            members.set_roles(project, admin, [Role.ADMIN, *alone])
     return project
 
 

@@ -101,7 +101,7 @@ def document(request: HttpRequest, member: Membership, document_id: int) -> Http
         history=history_of(member, case),
         annotating=any(draft.kind != Layer.Kind.GOLD for draft in drafts),
         conferred=own_conferences(member.user).filter(case=case).exists(),
-        may_adjudicate=case.stage == Stage.ADJUDICATION
+        may_adjudicate=case.stage in (Stage.ADJUDICATION, Stage.GOLD)
         and adjudication.may_adjudicate(member, load_record(case)),
         annotators=team_of(member.project).filter(is_annotator=True, user__is_active=True),
         reopen_form=NoteForm(auto_id="reopen_%s"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -33,7 +34,8 @@ def error_page(request: HttpRequest, status: int, explanation: str) -> HttpRespo
 
 def previous_page(request: HttpRequest) -> str | None:
     referrer = request.headers.get("Referer", "")
-    return referrer if url_has_allowed_host_and_scheme(referrer, request.get_host()) else None
+    hosts = {request.get_host(), urlsplit(settings.WIFAQ_PUBLIC_URL).netloc}
+    return referrer if url_has_allowed_host_and_scheme(referrer, hosts) else None
 
 
 class RefusalMiddleware:

@@ -56,7 +56,7 @@ class Link:
     url: str
     label: object
     unread: bool
-    current: bool = False
+    current: bool
 
 
 def navigation_for(member: Membership, path: str) -> list[tuple[object, list[Link]]]:
@@ -70,10 +70,8 @@ def navigation_for(member: Membership, path: str) -> list[tuple[object, list[Lin
                     url = reverse(name, args=[member.project.slug])
                 except NoReverseMatch:
                     continue
-                links.append(Link(url, label, unread and name == "guidelines"))
+                current = path == url if name == "project" else path.startswith(url)
+                links.append(Link(url, label, unread and name == "guidelines", current))
         if links:
             groups.append((heading, links))
-    above = [link for _heading, links in groups for link in links if path.startswith(link.url)]
-    if above:
-        max(above, key=lambda link: len(link.url)).current = True
     return groups

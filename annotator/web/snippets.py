@@ -80,7 +80,7 @@ def highlight(
 
 
 def in_context(text: str, spans: Iterable[Highlight], start: int, end: int) -> SafeString:
-    """The range with some words of its line on each side. It is underlined if no span touches it."""
+    """The range amid some words of its line. It is underlined if no span touches it."""
     spans = list(spans)
     line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", end)
     line_end = len(text) if line_end < 0 else line_end

@@ -124,7 +124,8 @@ def edit_class(
     project = member.project
     edited = None if class_id is None else find_class(project, class_id)
     others = [other for other in live_classes(project) if other != edited]
-    initial = class_values(edited or EntityClass(colour=classes.free_colour(others)))
+    blank = EntityClass(colour=classes.free_colour(others), key=classes.free_key("", others))
+    initial = class_values(edited or blank)
     form = ClassForm(
         posted(request), initial=initial | {"examples": "\n".join(initial["examples"])}
     )
@@ -137,9 +138,11 @@ def edit_class(
         values = form.cleaned_data | {"counter_examples": counter_examples}
         with refusals_into(form):
             if edited:
-                classes.edit_class(project, edited.pk, values, member.user, values["summary"])
+                classes.edit_class(
+                    project, edited.pk, values, member.user, form.cleaned_data["summary"]
+                )
             else:
-                classes.add_class(project, values, member.user, values["summary"])
+                classes.add_class(project, values, member.user, form.cleaned_data["summary"])
             return _back(request, project, _("%(code)s is saved.") % values)
     context = {"form": form, "counter_examples": rows, "edited": edited, "others": others}
     return render_page(request, "projects/class.html", member=member, **context)

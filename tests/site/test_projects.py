@@ -54,10 +54,18 @@ def test_a_downloaded_tagset_starts_the_same_project(client, root, preset):
     assert tagset_file(Project.objects.get(slug="gulf")) == tagset_file(first)
 
 
+def test_someone_who_works_alone_can_start_at_once(client, root):
+    client.post(reverse("project-new"), NEW | {"workflow": "solo"})
+    add_document(Project.objects.get())
+    assert "Next document" in client.get(reverse("project", args=["gulf"])).text
+
+
 def test_a_broken_tagset_file_is_named_with_its_line(client, root):
     file = SimpleUploadedFile("mine.json", b'{"classes":\n[PER]}')
     response = client.post(reverse("project-new"), NEW | {"file": file})
     assert "mine.json is not valid JSON: Expecting value: line 2" in response.text
+    file = SimpleUploadedFile("mine.json", rb'{"classes": [], "guideline_en": "\ud800"}')
+    assert "not valid JSON" in client.post(reverse("project-new"), NEW | {"file": file}).text
     assert not Project.objects.exists()
 
 

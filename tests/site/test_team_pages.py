@@ -109,6 +109,7 @@ def test_idle_work_is_taken_back(client, case, team, amal, dalia, visit):
     assert at("take-back", case, amal.pk) in visit(dalia, WORK)
     (listed,) = client.get(reverse("api:work", args=["news"])).json()["results"]
     assert [holder["name"] for holder in listed["holders"]] == ["amal"]
+    assert client.get(reverse("api:work", args=["news"]), {"page": 2}).status_code == 404
     client.post(at("take-back", case, amal.pk))
     assert case.layers.get().status == "withdrawn"
     assert client.post(at("take-back", case, amal.pk)).status_code == 409
@@ -154,6 +155,8 @@ def test_a_documents_page_compares_layers_and_reopens_gold(
     make_gold(case, amal, badr, chadi)
     page = visit(chadi, at("document", case))
     assert "Cities count." in page
+    assert at("adjudicate", case) in page
+    assert client.get(at("adjudicate", case)).status_code == 200
     assert (
         page.index("Annotation submitted")
         < page.index("Conference closed")
@@ -161,7 +164,7 @@ def test_a_documents_page_compares_layers_and_reopens_gold(
     )
     assert "1 difference" in visit(chadi, at("document", case), layer="all")
     client.post(at("document-reopen", case), {"note": "Look again."})
-    assert at("adjudicate", case) in visit(chadi, at("document", case))
+    assert at("document", case) in visit(chadi, WORK, show="adjudication")
 
 
 def test_feedback_shows_where_gold_differed_and_why(
