@@ -76,4 +76,4 @@ class Table:
         lines = [[" ".join(text.split()) for text in line] for line in lines]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         body = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-        return "\n".join(filter(None, [self.title, self.note, *body]))
+        return "\n".join(filter(None, [self.title, self.note, *(body if self.rows else ())]))
