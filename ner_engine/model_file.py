@@ -16,7 +16,7 @@ from ner_engine.errors import InputError
 
 FORMAT: Final = 1
 _MAGIC: Final = "wifaq-model"
-_HEADER: Final = "model.json"
+HEADER: Final = "model.json"
 _TYPES: Final = ("|u1", "<i2", "<i4", "<i8", "<u8", "<f4", "<f8")
 
 
@@ -30,7 +30,7 @@ def write_model(
     try:
         with zipfile.ZipFile(partial, "w") as archive:
             # A bare ZipInfo has a fixed date, so equal models are equal files.
-            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, ensure_ascii=False))
+            archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, ensure_ascii=False))
             for name, array in arrays.items():
                 archive.writestr(zipfile.ZipInfo(name), array.tobytes())
         partial.replace(path)
@@ -43,7 +43,7 @@ def write_model(
 def read_header(path: Path) -> dict[str, Any]:
     """The JSON alone, with the model's `labels` and `about`. It imports nothing heavy."""
     with explaining_damage(path), zipfile.ZipFile(path) as archive:
-        header = json.loads(_read_entry(archive, _HEADER))
+        header = json.loads(_read_entry(archive, HEADER))
         require(header["type"] == _MAGIC, "type")
         if header["format"] > FORMAT:
             raise InputError("model-format", "it was saved by a newer Wifaq; upgrade to read it")

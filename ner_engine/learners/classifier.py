@@ -113,10 +113,7 @@ class Classifier:
     ) -> "Classifier":
         """With confidences fitted to held-out text. The spans that it finds do not change."""
         found = self.tags.spans(*self.decode(scores, sentence_bounds))
-        wanted = {(first, last, span.label) for first, last, span in gold}
-        labels = [self.tags.labels[label] for label in found.label]
-        spans = zip(found.first.tolist(), found.last.tolist(), labels, strict=True)
-        right = np.array([span in wanted for span in spans], bool)
+        right = self.tags.are_right(found, gold)
         return replace(self, calibration=self.calibration.refit(found.confidence, right))
 
     def pack(self) -> tuple[dict[str, Any], Arrays]:

@@ -1,6 +1,9 @@
 """The learners and feature sets by name. Light, so that forms and `--help` can list them."""
 
+from importlib.util import find_spec
 from typing import Final
+
+from ner_engine.errors import InputError
 
 # Each module has `fit(examples, seed, progress) -> Classifier`.
 LINEAR_LEARNERS: Final = {
@@ -10,11 +13,17 @@ LINEAR_LEARNERS: Final = {
     "svm": "ner_engine.learners.svm",
 }
 
+TRANSFORMER: Final = "transformer"
+DEFAULT_ENCODER: Final = "CAMeL-Lab/bert-base-arabic-camelbert-mix"
+
 # What a model file can hold. Each module has `unpack(settings, arrays) -> Labeller`.
-LABELLERS: Final = {"linear": "ner_engine.learners.linear"}
+LABELLERS: Final = {
+    "linear": "ner_engine.learners.linear",
+    TRANSFORMER: "ner_engine.learners.transformer",
+}
 
 # The kind of labeller that each learner gives; its module has `train(...) -> Labeller`.
-LABELLER_OF_LEARNER: Final = dict.fromkeys(LINEAR_LEARNERS, "linear")
+LABELLER_OF_LEARNER: Final = dict.fromkeys(LINEAR_LEARNERS, "linear") | {TRANSFORMER: TRANSFORMER}
 
 LEARNERS: Final = tuple(LABELLER_OF_LEARNER)
 
@@ -41,3 +50,15 @@ FEATURE_GROUPS: Final = {
 }
 
 FEATURE_SETS: Final = tuple(FEATURE_GROUPS)
+
+
+def has_transformer_extra() -> bool:
+    return all(map(find_spec, ("torch", "transformers", "safetensors")))
+
+
+def require_extra() -> None:
+    if not has_transformer_extra():
+        cause = (
+            'the transformer needs an extra; in Wifaq\'s folder run: pip install ".[transformer]"'
+        )
+        raise InputError("extra-missing", cause)

@@ -69,3 +69,9 @@ class TagSet:
         onward = np.cumsum(np.log(np.maximum(chances[:, 1], 1e-30), dtype=np.float64) * inside)
         confidence = chances[first, 0] * np.exp(onward[last] - onward[first]) * chances[last, 2]
         return Found(first, last, self.classes[path[first]], np.clip(confidence, 0.0, 1.0))
+
+    def are_right(self, found: Found, gold: Iterable[Located]) -> NDArray[np.bool_]:
+        wanted = {(first, last, span.label) for first, last, span in gold}
+        labels = [self.labels[label] for label in found.label]
+        spans = zip(found.first.tolist(), found.last.tolist(), labels, strict=True)
+        return np.array([span in wanted for span in spans], bool)

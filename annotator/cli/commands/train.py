@@ -6,7 +6,7 @@ import click
 
 from annotator.cli.files import input_options, read_documents
 from annotator.cli.name_lists import name_list_option
-from ner_engine.learners.names import FEATURE_SETS, LEARNERS
+from ner_engine.learners.names import DEFAULT_ENCODER, FEATURE_SETS, LEARNERS, TRANSFORMER
 
 INPUT: Final = click.Path(exists=True, path_type=Path)
 _STEPS: Final = 100
@@ -32,6 +32,12 @@ _STEPS: Final = 100
 @click.option("--without", multiple=True, metavar="GROUP", help="Switch a feature group off.")
 @click.option("--dev", type=INPUT, help="Score the model, and calibrate its confidences, on this.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    help=f"For the transformer: a Hugging Face name or a folder.  [default: {DEFAULT_ENCODER}]",
+)
+@click.option("--epochs", type=click.IntRange(1), help="For the transformer.  [default: 3 or more]")
 @name_list_option
 @input_options
 def command(
@@ -42,6 +48,8 @@ def command(
     without: tuple[str, ...],
     dev: Path | None,
     seed: int,
+    encoder: str | None,
+    epochs: int | None,
     name_lists: dict[str, list[str]],
     **reading: Any,
 ) -> None:
@@ -57,6 +65,8 @@ def command(
         raise click.BadParameter(f"there is no folder {output.parent}", param_hint="-o")
     if output.exists() and any(map(output.samefile, filter(None, [*inputs, dev]))):
         raise click.BadParameter(f"{output} is an input; name another file", param_hint="-o")
+    if (encoder or epochs) and learner != TRANSFORMER:
+        raise click.UsageError("--encoder and --epochs need --learner transformer")
     groups = choose_groups(features, without)
     documents = list(read_documents(inputs, **reading))
     training = [document for document in documents if document.split in (None, "train")]
@@ -76,6 +86,7 @@ def command(
             dev=checking,
             name_lists=name_lists,
             seed=seed,
+            options={"encoder": encoder, "epochs": epochs},
             progress=lambda fraction: bar.update(int(fraction * _STEPS) - bar.pos),
         )
     tagger.save(output)

@@ -1,0 +1,224 @@
+"""A Hugging Face encoder with a tagging head. Only this module and its training import torch.
+
+A model file holds the encoder's configuration, its tokeniser and its weights as safetensors, so
+loading one needs no network and runs no code from the file.
+"""
+
+import json
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Final
+
+import numpy as np
+
+from ner_engine.document import Document
+from ner_engine.errors import InputError
+from ner_engine.features.tokens import Tokens, join_clitics, read_tokens
+from ner_engine.learners import chain
+from ner_engine.learners.calibration import Calibration
+from ner_engine.learners.chain import Floats
+from ner_engine.learners.labeller import Arrays, Found, Training
+from ner_engine.learners.names import DEFAULT_ENCODER, TRANSFORMER, require_extra
+from ner_engine.learners.tags import TagSet
+from ner_engine.learners.transformer_windows import Splitter, Window, batches_of
+from ner_engine.model_file import require
+
+require_extra()
+
+import safetensors.torch  # noqa: E402
+import torch  # noqa: E402
+import transformers  # noqa: E402
+from tokenizers import Tokenizer  # noqa: E402
+
+_WINDOW: Final = 192  # pieces; attention costs their square, and few sentences are longer
+_PIECES_A_BATCH: Final = 4096  # when tagging
+_MOST_LAYERS: Final = 96
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def quick_arithmetic(device: torch.device) -> AbstractContextManager[Any]:
+    """bfloat16 where the hardware has it. Elsewhere it is emulated, and slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type if native else "cpu", torch.bfloat16, enabled=native)
+
+
+@dataclass(frozen=True)
+class TransformerLabeller:
+    kind: ClassVar[str] = TRANSFORMER
+    encoder: str  # what it was fine-tuned from; nothing is ever loaded by this name
+    network: Any
+    splitter: Splitter
+    tags: TagSet
+    calibration: Calibration = field(default=Calibration(1.0, 0.0))
+    _running: threading.Lock = field(default_factory=threading.Lock, repr=False)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.tags.labels
+
+    def tokenise(self, documents: Sequence[Document]) -> Tokens:
+        return join_clitics(read_tokens(documents))
+
+    def logits(self, windows: Sequence[Window]) -> torch.Tensor:
+        """One row for each word that the windows answer for, read at the word's first piece."""
+        longest = max(len(window.pieces) for window in windows)
+        pieces = np.full((len(windows), longest), self.splitter.padding)
+        mask = np.zeros_like(pieces)
+        for row, window in enumerate(windows):
+            pieces[row, : len(window.pieces)] = window.pieces
+            mask[row, : len(window.pieces)] = 1
+        rows = np.repeat(np.arange(len(windows)), [len(window.heads) for window in windows])
+        columns = np.concatenate([window.heads for window in windows])
+        device = self.network.device
+        with quick_arithmetic(device):
+            output = self.network(
+                input_ids=torch.as_tensor(pieces, device=device),
+                attention_mask=torch.as_tensor(mask, device=device),
+            )
+        return output.logits[rows, columns].float()
+
+    def _scored_batches(self, tokens: Tokens) -> Iterator[tuple[list[Window], Floats]]:
+        windows = sorted(self.splitter.windows(tokens), key=lambda window: len(window.pieces))
+        for batch in batches_of(windows, _PIECES_A_BATCH):
+            # A batch at a time, so that a short request gets its turn beside a long job.
+            with self._running, torch.inference_mode():
+                logits = self.logits(batch).nan_to_num(0.0, 0.0, 0.0).cpu().numpy()
+            yield batch, logits
+
+    def _decode(self, tokens: Tokens) -> tuple[Any, Floats]:
+        scores = np.zeros((len(tokens), len(self.tags.names)), np.float32)
+        for batch, logits in self._scored_batches(tokens):
+            scores[np.concatenate([window.tokens for window in batch])] = logits
+        moves, bounds = self.tags.barred, tokens.sentence_bounds
+        path = chain.viterbi(scores, moves, bounds)
+        return path, chain.path_chances(scores, np.exp(moves), bounds, path, self.tags.continuation)
+
+    def find(self, tokens: Tokens) -> Found:
+        found = self.tags.spans(*self._decode(tokens))
+        return found._replace(confidence=self.calibration.apply(found.confidence))
+
+    def doubt(self, tokens: Tokens) -> Floats:
+        return np.clip(1.0 - self._decode(tokens)[1][:, 0], 0.0, 1.0)
+
+    def calibrated(self, dev: Tokens) -> "TransformerLabeller":
+        found = self.tags.spans(*self._decode(dev))
+        right = self.tags.are_right(found, dev.gold())
+        return replace(self, calibration=self.calibration.refit(found.confidence, right))
+
+    def pack(self) -> tuple[dict[str, Any], Arrays]:
+        state = self.network.state_dict()
+        weights = {name: _as_stored(tensor).cpu().contiguous() for name, tensor in state.items()}
+        settings = {
+            "encoder": self.encoder,
+            "config": json.loads(self.network.config.to_json_string(use_diff=False)),
+            "window": self.splitter.size,
+            "padding": self.splitter.padding,
+            "unknown": self.splitter.unknown,
+            "labels": self.labels,
+            "calibration": self.calibration,
+        }
+        parts = {
+            "model.safetensors": safetensors.torch.save(weights),
+            "tokenizer.json": self.splitter.tokenizer.to_str().encode(),
+        }
+        return settings, {name: np.frombuffer(part, np.uint8) for name, part in parts.items()}
+
+
+def _as_stored(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.half() if tensor.is_floating_point() else tensor.clone()
+
+
+def unpack(settings: Mapping[str, Any], arrays: Arrays) -> TransformerLabeller:
+    tags = TagSet.of(settings["labels"])
+    require(tags.labels and len(set(tags.labels)) == len(tags.labels), "tags")
+    try:
+        weights = safetensors.torch.load(arrays["model.safetensors"].tobytes())
+        tokenizer = Tokenizer.from_str(arrays["tokenizer.json"].tobytes().decode())
+        network = _rebuild(settings["config"], weights)
+    except Exception as error:  # these libraries raise plain Exception for a damaged part
+        raise ValueError("wrong encoder") from error
+    require(network.config.num_labels == len(tags.names), "tags")
+    splitter = Splitter(
+        tokenizer, *(int(settings[key]) for key in ("window", "padding", "unknown"))
+    )
+    calibration = Calibration(*map(float, settings["calibration"]))
+    require(np.isfinite(calibration).all(), "calibration")
+    network = network.to(best_device()).eval()
+    return TransformerLabeller(str(settings["encoder"]), network, splitter, tags, calibration)
+
+
+def _rebuild(described: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> Any:
+    """Only an architecture that ships with transformers, and no larger than its weights."""
+    # Keys that could name code or kernels to fetch from a hub are never passed on.
+    plain = {
+        key: value
+        for key, value in described.items()
+        if not key.startswith("_")
+        and not key.endswith("_implementation")
+        and key not in ("auto_map", "quantization_config", "dtype", "torch_dtype")
+    }
+    config = transformers.AutoConfig.for_model(**plain)
+    require(config.num_hidden_layers <= _MOST_LAYERS, "layers")
+    build = transformers.AutoModelForTokenClassification.from_config
+    with torch.device("meta"):
+        shapes = {name: tensor.shape for name, tensor in build(config).state_dict().items()}
+    require(shapes == {name: tensor.shape for name, tensor in weights.items()}, "weights")
+    network = build(config)
+    network.load_state_dict(weights)
+    return network
+
+
+def train(training: Training) -> tuple[TransformerLabeller, Tokens]:
+    from ner_engine.learners.transformer_training import fine_tune
+
+    tokens = join_clitics(read_tokens(training.documents))
+    gold = tokens.gold()
+    if not gold:
+        raise InputError("train-no-entities", "no entity covers a word, so none can be learnt")
+    tags = TagSet.of(sorted({located.span.label for located in gold}))
+    torch.manual_seed(training.seed)
+    labeller = _pretrained(training.options.get("encoder") or DEFAULT_ENCODER, tags)
+    fine_tune(labeller, tokens, tags.encode(gold, tokens), training)
+    for parameter in labeller.network.parameters():  # so that it tags as its saved file will
+        parameter.data.copy_(_as_stored(parameter.data))
+    if len(dev := labeller.tokenise(training.dev)):
+        labeller = labeller.calibrated(dev)
+    return labeller, tokens
+
+
+def _pretrained(encoder: str, tags: TagSet) -> TransformerLabeller:
+    try:
+        wrapper = transformers.AutoTokenizer.from_pretrained(encoder, trust_remote_code=False)
+        network = transformers.AutoModelForTokenClassification.from_pretrained(
+            encoder,
+            num_labels=len(tags.names),
+            ignore_mismatched_sizes=True,  # it may have been a tagger of other classes
+            trust_remote_code=False,
+            dtype=torch.float32,
+        )
+        tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
+    except (OSError, ValueError, AttributeError) as error:
+        cause = (
+            f"the encoder {encoder!r} cannot be loaded; give the name of one on Hugging Face, "
+            f"or a folder that holds one ({str(error).strip().splitlines()[0]})"
+        )
+        raise InputError("encoder-unavailable", cause) from error
+    # RoBERTa and its kin keep two of their positions for padding.
+    size = min(_WINDOW, getattr(network.config, "max_position_embeddings", _WINDOW + 2) - 2)
+    padding = wrapper.pad_token_id or 0
+    unknown = padding if wrapper.unk_token_id is None else wrapper.unk_token_id
+    splitter = Splitter(tokenizer, size, padding, unknown)
+    return TransformerLabeller(encoder, network.to(best_device()), splitter, tags)
