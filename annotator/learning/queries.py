@@ -1,0 +1,98 @@
+"""Reading the loop's settings, its versions and their scores."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotator.errors import NotFound
+from annotator.learning.models import Loop, ModelVersion, Verdict
+from annotator.projects.models import Project
+from annotator.projects.tagset import Tagset
+from ner_engine.evaluation.scores import MODE, Score, Scores
+
+
+def loop_of(project: Project) -> Loop:
+    """Unsaved, with the defaults, until something first changes it."""
+    loops = Loop.objects.select_related("live").defer("live__dev_spans")
+    return loops.filter(pk=project.pk).first() or Loop(project_id=project.pk)
+
+
+def versions_of(project: Project) -> QuerySet[ModelVersion]:
+    """Newest first."""
+    versions = ModelVersion.objects.filter(project=project).select_related("created_by")
+    return versions.defer("dev_spans")
+
+
+def find_version(project: Project, number: int) -> ModelVersion:
+    version = versions_of(project).filter(number=number).first()
+    if version is None:
+        raise NotFound(_("The project has no such model."))
+    return version
+
+
+def todays_labels(version: ModelVersion, tagset: Tagset) -> dict[str, str]:
+    """From the labels in a version's file to the codes of today, or to "O" for a removed class."""
+    return {label: tagset.code.get(class_id, "O") for label, class_id in version.class_ids.items()}
+
+
+def status_of(version: ModelVersion, loop: Loop) -> str:
+    """One of live, retired, waiting, worse and pruned."""
+    if version.pk == loop.live_id:
+        return "live"
+    if not version.file:
+        return "pruned"
+    if version.was_live:
+        return "retired"
+    return "worse" if version.verdict == Verdict.WORSE else "waiting"
+
+
+def write_counts(scores: Scores, tagset: Tagset) -> dict[str, list[int]]:
+    return {
+        str(tagset.id[code]): [one.correct, one.predicted, one.support]
+        for code, one in scores.classes.items()
+    }
+
+
+def read_counts(counts: Mapping[str, Sequence[int]], tagset: Tagset) -> Scores:
+    """The scores as they were measured, under today's codes. Merged classes are added up."""
+    columns = [by_code({key: row[n] for key, row in counts.items()}, tagset) for n in range(3)]
+    classes = {
+        code: Score(*(column[code] for column in columns))
+        for code in tagset.codes
+        if code in columns[0]
+    }
+    correct, predicted, support = (sum(row[n] for row in counts.values()) for n in range(3))
+    return Scores(correct, predicted, support, classes)
+
+
+def by_code(by_class_id: Mapping[str, int], tagset: Tagset) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for class_id, count in by_class_id.items():
+        if code := tagset.code.get(int(class_id)):
+            totals[code] += count
+    return totals
+
+
+def describe(version: ModelVersion, loop: Loop, tagset: Tagset) -> dict[str, Any]:
+    """A version as the API, the command and the pages give it."""
+    return {
+        "version": version.number,
+        "status": status_of(version, loop),
+        "live": version.pk == loop.live_id,
+        "verdict": version.verdict,
+        "created_at": version.created_at.isoformat(),
+        "upload_name": version.upload_name,
+        "learner": version.learner,
+        "features": version.features,
+        "encoder": version.encoder,
+        "labels": sorted(set(todays_labels(version, tagset).values()) - {"O"}),
+        "data": {**version.data, "examples": dict(by_code(version.data["examples"], tagset))},
+        "dev": read_counts(version.dev_counts, tagset).as_dict(),
+        "test": read_counts(version.test_counts, tagset).as_dict(),
+        "scoring": MODE,
+        "comparison": version.comparison,
+        "details": version.details,
+    }

@@ -1,0 +1,71 @@
+"""What an admin asks of the loop."""
+
+from typing import Any, Final
+
+from django.utils.translation import gettext as _
+
+from annotator.accounts.models import User
+from annotator.errors import Refusal
+from annotator.jobs.models import Job
+from annotator.jobs.services import enqueue
+from annotator.learning.encoders import allowed_encoders, require_allowed
+from annotator.learning.models import Loop, ModelVersion
+from annotator.learning.ordering import restore_order
+from annotator.learning.triggers import queue_preannotation, queue_retraining
+from annotator.learning.versions import changing_loop, prune
+from annotator.projects.models import Project
+from ner_engine.learners.names import FEATURE_SETS, LEARNERS, TRANSFORMER, require_extra
+
+RECIPE: Final = ("learner", "features", "encoder")
+SETTINGS: Final = (*RECIPE, "retrain_after", "keep_versions", "active_learning")
+SITE_LEARNERS: Final = LEARNERS
+MOST_VERSIONS: Final = 1000
+
+
+def start_retraining(project: Project, actor: User | None = None, **recipe: str) -> Job:
+    """What is chosen here stays chosen, so automatic retraining uses it too."""
+    with changing_loop(project) as loop:
+        _apply(loop, recipe)
+        check_recipe(loop)
+        job = queue_retraining(project.pk, actor)
+        job.arguments = {"asked_for": True}  # also where an automatic one was already waiting
+        job.save(update_fields=["arguments"])
+    return job
+
+
+def change_settings(project: Project, **settings: Any) -> Loop:
+    with changing_loop(project) as loop:
+        was_active = loop.active_learning
+        _apply(loop, settings)
+        if settings.keys() & set(RECIPE):
+            check_recipe(loop)
+        prune(loop)
+        if was_active and not loop.active_learning:
+            restore_order(project)
+        elif loop.active_learning and not was_active:
+            queue_preannotation(project.pk)
+    return loop
+
+
+def _apply(loop: Loop, settings: dict[str, Any]) -> None:
+    for name in settings.keys() & set(SETTINGS):
+        setattr(loop, name, settings[name])
+    if loop.learner == TRANSFORMER and not loop.encoder:
+        loop.encoder = next(iter(allowed_encoders()), "")
+
+
+def check_recipe(loop: Loop) -> None:
+    for field, choices in (("learner", SITE_LEARNERS), ("features", FEATURE_SETS)):
+        if getattr(loop, field) not in choices:
+            message = _("“%(value)s” is not one of: %(choices)s.")
+            values = {"value": getattr(loop, field), "choices": ", ".join(choices)}
+            raise Refusal(message % values, f"{field}-unknown", field=field)
+    if loop.learner == TRANSFORMER:
+        require_extra()
+        require_allowed(loop.encoder)
+
+
+def start_tagging_dev(project: Project, versions: list[ModelVersion], actor: User) -> Job:
+    numbers = sorted(version.number for version in versions)
+    arguments = {"numbers": numbers}
+    return enqueue("tag-dev", arguments, project_id=project.pk, created_by=actor, key=str(numbers))

@@ -1,0 +1,69 @@
+"""The live model's answers to a request. A worker of the short queue computes them."""
+
+from typing import Any, Final
+
+from django.utils.translation import gettext as _
+
+from annotator.corpus.models import Split
+from annotator.errors import Refusal
+from annotator.jobs.services import ask_worker
+from annotator.learning.queries import loop_of
+from annotator.projects.models import Membership, Project
+from annotator.projects.tagset import Tagset
+from annotator.workflow.access import visible_layers
+from annotator.workflow.adjudication import require_adjudicator
+from annotator.workflow.marks import read_spans
+from annotator.workflow.models import Case, Stage
+from annotator.workflow.record import load_record
+from ner_engine.document import Span
+from ner_engine.spans import overlap
+
+LONGEST_TEXT: Final = 200_000  # characters
+CONFIDENT: Final = 0.7  # the least chance of being right that is worth an adjudicator's look
+
+
+def tag_text(project: Project, text: str) -> dict[str, Any]:
+    """`model` is the live version's number, or None for the rules."""
+    if len(text) > LONGEST_TEXT:
+        message = _("At most %(limit)s characters can be tagged at once. Send the text in parts.")
+        raise Refusal(message % {"limit": LONGEST_TEXT}, "too-long", field="text")
+    answer = ask_worker("tag-text", {"project_id": project.pk, "text": text})
+    note = _(
+        "Part of this text repeats a dev or test document of the project, and is left untagged. "
+        "The machine never helps on those, so that the scores stay honest."
+    )
+    return answer | {"note": note if answer["withheld"] else ""}
+
+
+def second_opinion(member: Membership, case: Case) -> dict[str, Any]:
+    """Confident entities that lie where no annotator, and no pair in conference, marked one."""
+    record = load_record(case)
+    require_adjudicator(member, record)
+    if case.document.split != Split.TRAIN or case.calibration:
+        return _no_opinion(_("The machine never helps on dev, test or calibration documents."))
+    if case.sealed or case.stage not in (Stage.ADJUDICATION, Stage.GOLD):
+        return _no_opinion(_("This document is not ready for adjudication."))
+    if loop_of(member.project).live is None:
+        return _no_opinion(_("There is no trained model to ask yet."))
+    answer = ask_worker("tag-document", {"project_id": case.project_id, "document_id": case.pk})
+    tagset = Tagset.of(case.project_id)
+    standing = [
+        Span(mark.start, mark.end, "")
+        for marks in record.positions(tagset).values()
+        for mark in marks
+    ]
+    gold = visible_layers(member).filter(pk=case.gold_id or 0).values_list("spans", flat=True)
+    standing += [span for rows in gold for span in read_spans(rows, tagset)]
+    spans = [
+        span
+        for span in answer["spans"]
+        if (span["confidence"] or 0) >= CONFIDENT
+        and not any(overlap(Span(span["start"], span["end"], ""), other) for other in standing)
+    ]
+    if answer["withheld"]:
+        return _no_opinion(_("This document repeats a dev or test one, so the machine keeps out."))
+    return {"spans": spans, "note": "" if spans else _("The tagger has nothing to add.")}
+
+
+def _no_opinion(note: str) -> dict[str, Any]:
+    return {"spans": [], "note": note}
