@@ -14,7 +14,8 @@ import numpy as np
 from ner_engine.document import Document, Span
 from ner_engine.edges import Edge, learn_edges
 from ner_engine.errors import InputError
-from ner_engine.features.tokens import Tokens, number_words
+from ner_engine.features.table import number_slices
+from ner_engine.features.tokens import Tokens, in_batches
 from ner_engine.learners.labeller import Labeller, Training
 from ner_engine.learners.names import LABELLER_OF_LEARNER, LABELLERS, LEARNERS
 from ner_engine.model_file import explaining_damage, read_model, write_model
@@ -161,16 +162,7 @@ class Tagger:
 
     def _batches(self, documents: Iterable[Document]) -> Iterator[Tokens]:
         room = _BATCH_CHARACTERS * 8 // (4 + len(self.labeller.labels))
-        batch: list[Document] = []
-        size = 0
-        for document in documents:
-            batch.append(document)
-            size += len(document.text) + 1
-            if size >= room:
-                yield self.labeller.tokenise(batch)
-                batch, size = [], 0
-        if batch:
-            yield self.labeller.tokenise(batch)
+        return map(self.labeller.tokenise, in_batches(documents, room))
 
 
 def trainable(documents: Iterable[Document]) -> list[Document]:
@@ -189,8 +181,7 @@ def warm_up() -> None:
 
 
 def _trims(edge: Edge, tokens: Tokens, at: Indexes) -> Indexes:
-    slices = map(slice, tokens.starts[at].tolist(), tokens.ends[at].tolist())
-    words, ids = number_words(map(tokens.text.__getitem__, slices))
+    words, ids = number_slices(tokens.text, tokens.starts[at], tokens.ends[at])
     return np.array(edge.trims(words), np.int64)[ids]
 
 

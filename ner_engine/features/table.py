@@ -1,12 +1,16 @@
 """A compiled hash table from feature keys to their numbers, and sums of weights by key."""
 
+from typing import Final
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ner_engine.compiled import kernel
-from ner_engine.text.hashing import Indexes, Keys
+from ner_engine.text.hashing import Indexes, Keys, code_points
 
 Floats = NDArray[np.floating]
+
+_MIXER: Final = 0x9E3779B97F4A7C15
 
 
 class KeyTable:
@@ -27,7 +31,7 @@ class KeyTable:
 def _slot(slots: Keys, key: np.uint64) -> np.uint64:
     """Where the key is, or the empty slot where it would go."""
     mask = np.uint64(len(slots) - 1)
-    slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+    slot = (key * np.uint64(_MIXER) >> np.uint64(32)) & mask
     while slots[slot] != key and slots[slot] != 0:
         slot = (slot + np.uint64(1)) & mask
     return slot
@@ -70,3 +74,29 @@ def add_rows(scores: Floats, table: Floats, rows: Indexes) -> None:
         row = rows[token]
         for tag in range(scores.shape[1]):
             scores[token, tag] += table[row, tag]
+
+
+def number_slices(text: str, starts: Indexes, ends: Indexes) -> tuple[list[str], Indexes]:
+    """The distinct slices of a text in order of appearance, and each slice's place among them."""
+    ids, firsts = _number_slices(code_points(text), starts, ends)
+    slices = map(slice, starts[firsts].tolist(), ends[firsts].tolist())
+    return list(map(text.__getitem__, slices)), ids
+
+
+@kernel
+def _number_slices(codes: Indexes, starts: Indexes, ends: Indexes) -> tuple[Indexes, Indexes]:
+    size = 2
+    while size < len(starts) + len(starts) // 4 + 1:
+        size *= 2
+    slots, numbers = np.zeros(size, np.uint64), np.empty(size, np.int32)
+    ids, firsts, count = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32), 0
+    for index in range(len(starts)):
+        key = np.uint64(1)
+        for position in range(starts[index], ends[index]):
+            key = (key ^ (key >> np.uint64(29))) * np.uint64(_MIXER) + np.uint64(codes[position])
+        slot = _slot(slots, key)
+        if slots[slot] == 0:
+            slots[slot], numbers[slot], firsts[count] = key, count, index
+            count += 1
+        ids[index] = numbers[slot]
+    return ids, firsts[:count]

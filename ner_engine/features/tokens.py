@@ -11,6 +11,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from ner_engine.document import Document, Span
+from ner_engine.features.table import number_slices
 from ner_engine.spans import split_clashes
 from ner_engine.text.hashing import Indexes
 from ner_engine.text.normalise import strip_marks
@@ -19,6 +20,7 @@ from ner_engine.text.tokens import token_bounds
 
 _PROCLITICS: Final = frozenset("وفبلك")
 _ENCLITICS: Final = frozenset(["ه", "ها", "هم", "هما", "هن", "نا"])
+_TOKENISED_AT_ONCE: Final = 50_000  # characters
 _ARABIC_WORD: Final = re.compile("[\u0621-\u064a]+")
 
 
@@ -97,8 +99,7 @@ def read_tokens(documents: Sequence[Document]) -> Tokens:
     starts, ends, breaks = map(np.concatenate, zip(*parts, strict=True))
     is_bound = np.zeros(len(starts) + 1, bool)
     is_bound[np.searchsorted(starts, np.concatenate([origins, breaks, [len(text)]]))] = True
-    slices = map(slice, starts.tolist(), ends.tolist())
-    words, ids = number_words(map(text.__getitem__, slices))
+    words, ids = number_slices(text, starts, ends)
     return Tokens(documents, text, origins, starts, ends, words, ids, np.flatnonzero(is_bound))
 
 
@@ -109,11 +110,26 @@ def number_words(written: Iterable[str]) -> tuple[list[str], Indexes]:
     return list(numbers), ids
 
 
+def in_batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    """Runs of documents, each ended as soon as it holds that many characters."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + 1
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 def _join_raw(documents: Sequence[Document]) -> Iterator[Document]:
-    """The tokeniser is quickest on one long text."""
+    """The tokeniser is quickest on texts that are long, yet fit in the processor's cache."""
     for is_raw, run in groupby(documents, lambda one: one.tokens is None and not one.sentences):
         if is_raw:
-            yield Document("\n".join(document.text for document in run))
+            for texts in in_batches(run, _TOKENISED_AT_ONCE):
+                yield Document("\n".join(document.text for document in texts))
         else:
             yield from run
 

@@ -17,7 +17,7 @@ from ner_engine.learners.classifier import Classifier, Examples, Weights
 _ITERATIONS: Final = 60
 _L1: Final = 0.1
 _L2: Final = 0.01
-_CALIBRATION: Final = Calibration(1.0, 0.0)
+_CALIBRATION: Final = Calibration(0.6, -0.15)
 
 
 class _Trainer(pycrfsuite.Trainer):

@@ -14,13 +14,13 @@ from ner_engine.learners.tags import TagSet
 _RATE: Final = 0.05
 _MOVE_RATE: Final = 0.2
 # These say what a word is whether or not training saw it, so they should learn first.
-_QUICKER_GROUPS: Final = {"name-lists": 2.0, "rules": 4.0}
+_QUICKER_GROUPS: Final = {"name-lists": 4.0, "rules": 20.0}
 _FIRST_SQUARE: Final = 0.3  # damps a feature's first steps
 # The margin by which the right tag must win. A plain CRF tags an entity's token O too readily.
 _MISS_COST: Final = 4.0
 _CONFUSION_COST: Final = 3.0
 _FALSE_ALARM_COST: Final = 1.0
-_CALIBRATION: Final = Calibration(1.0, 0.0)
+_CALIBRATION: Final = Calibration(0.57, -0.3)
 
 
 def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:

@@ -12,10 +12,10 @@ from ner_engine.learners.calibration import Calibration
 from ner_engine.learners.classifier import Classifier, Examples
 from ner_engine.learners.history import fitted_classifier
 
-_PASSES: Final = 12
+_PASSES: Final = 15
 _C: Final = 10.0
-_OUTSIDE_BIAS: Final = 0.0
-_CALIBRATION: Final = Calibration(1.0, 0.0)
+_OUTSIDE_BIAS: Final = -1.5  # trained on gold history, it starts too few names
+_CALIBRATION: Final = Calibration(0.45, -0.2)
 
 
 def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:

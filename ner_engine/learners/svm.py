@@ -16,8 +16,8 @@ _PASSES: Final = 30
 _C: Final = 0.1
 _TOLERANCE: Final = 0.1
 _SCALE: Final = 3.0  # turns margins into something like log odds, for the beam and confidences
-_OUTSIDE_BIAS: Final = 0.0
-_CALIBRATION: Final = Calibration(1.0, 0.0)
+_OUTSIDE_BIAS: Final = -1.5  # trained on gold history, it starts too few names
+_CALIBRATION: Final = Calibration(0.85, 0.1)
 
 
 def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:

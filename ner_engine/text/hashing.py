@@ -20,11 +20,15 @@ _EMPTY: Final = np.uint64(0x2545F4914F6CDD1D)  # keeps 0 free to mean "no key"
 _SCRAMBLER: Final = np.uint64(0xD6E8FEB86659FD93)
 
 
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
 class Letters:
     """Words laid end to end, so that the key of any slice of any word costs one subtraction."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        codes = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+        codes = code_points("".join(words))
         self.lengths = np.fromiter(map(len, words), np.int64, len(words))
         self._origins = np.cumsum(self.lengths) - self.lengths
         self._sums = np.zeros(len(codes) + 1, np.uint64)

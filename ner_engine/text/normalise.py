@@ -40,10 +40,13 @@ _ACCUSATIVE: Final = re.compile(
 )
 # Most words hold only these letters, and are their own key.
 _NEEDS_FOLDING: Final = re.compile("[^\u0621\u0624\u0626-\u063a\u0641-\u064a]")
+_MAY_HAVE_MARKS: Final = re.compile("[^ -~\u0621-\u063a\u0641-\u064a]")
 
 
 def strip_marks(text: str) -> str:
     """Drop diacritics, tatweel and direction marks, and turn presentation forms into letters."""
+    if not _MAY_HAVE_MARKS.search(text):
+        return text
     return unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 

@@ -15,11 +15,11 @@ def light8(word: str) -> str:
     stem = strip_marks(word).translate(_FOLD)
     if len(stem) > _SHORTEST + 1:
         stem = stem.removeprefix("و")
-    for article in ARTICLES:
+    for article in ARTICLES if stem.startswith(ARTICLES) else ():
         if stem.startswith(article) and len(stem) - len(article) >= _SHORTEST:
             stem = stem[len(article) :]
             break
-    for suffix in _SUFFIXES:
+    for suffix in _SUFFIXES if stem.endswith(_SUFFIXES) else ():
         if stem.endswith(suffix) and len(stem) - len(suffix) >= _SHORTEST:
             stem = stem[: -len(suffix)]
     return stem

@@ -53,3 +53,4 @@ def command(
         for spans, document in zip(found, documents, strict=True)
     )
     write_documents(tagged, output, to)
+    gc.freeze()  # or Python would search all of Numba for cycles on its way out
