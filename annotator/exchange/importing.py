@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from tempfile import TemporaryFile
-from typing import Any, Final
+from typing import Final
 
 from django.db import transaction
 from django.utils import timezone
@@ -36,7 +36,6 @@ from ner_engine.formats import Report, origin
 from ner_engine.formats.inputs import Paths
 from ner_engine.formats.reading import quote
 
-Outcome = dict[str, Any]
 Transaction = Callable[[], AbstractContextManager[object]]
 
 # An import that stands still this long gives up. The sweep waits twice as long, so never races it.
@@ -64,14 +63,14 @@ def run_import(
     paths: Paths,
     progress: Progress = lambda fraction: None,
     committing: Transaction = transaction.atomic,
-) -> Outcome:
-    """All or nothing, and safe to run again. `committing` is the transaction that publishes."""
+) -> None:
+    """Fills in `record.outcome`. Safe to run again; `committing` is what it publishes in."""
     project, options = record.project, Options(**record.options)
     with TemporaryFile() as spool:
         survey = Survey(project, options, spool)
         survey.read(paths, lambda done: progress(done * _READING_SHARE))
-        _check(survey, project)
-        added = [one.code for one in add_classes(project, survey.codes().values())]
+        _check(survey)
+        added = _add_missing_classes(survey, project)
         people = _find_people(survey, project)
         while not record.outcome:
             attempt = _Attempt(record, survey, people)
@@ -79,10 +78,10 @@ def run_import(
                 attempt.store(lambda done: progress(_READING_SHARE + done * (1 - _READING_SHARE)))
                 with committing():
                     attempt.publish(added)
-        return _finish(record, survey)
+        _finish(record, survey)
 
 
-def _check(survey: Survey, project: Project) -> None:
+def _check(survey: Survey) -> None:
     if not survey.documents:
         raise survey.report.failure()
     if survey.options.target == AUTO and survey.has_confidences:
@@ -91,15 +90,26 @@ def _check(survey: Survey, project: Project) -> None:
             "Say whether to import them as suggestions or as gold."
         )
         raise Refusal(message, "machine-labels", field="target")
+
+
+def _add_missing_classes(survey: Survey, project: Project) -> list[str]:
     known = Tagset.of(project.pk).id
-    unknown = [label for label, code in survey.codes().items() if code not in known]
-    if unknown and not survey.options.add_labels:
+    unknown = {label: code for label, code in survey.codes().items() if code not in known}
+    if not unknown:
+        return []
+    lists = {"labels": ", ".join(map(quote, unknown)), "codes": ", ".join(known)}
+    place = survey.first_use[next(iter(unknown))]
+    if not survey.options.add_labels:
         cause = _(
             "the project has no class for %(labels)s. Map each to one of %(codes)s (--map), "
             "or add them (--add-labels)"
         )
-        lists = {"labels": ", ".join(map(quote, unknown)), "codes": ", ".join(known)}
-        raise InputError("unknown-label", cause % lists, *survey.first_use[unknown[0]])
+        raise InputError("unknown-label", cause % lists, *place)
+    try:
+        return [one.code for one in add_classes(project, unknown.values())]
+    except Refusal as refusal:
+        cause = _("classes cannot be added for %(labels)s.") % lists
+        raise InputError("bad-label", f"{cause} {refusal}", *place) from refusal
 
 
 def _find_people(survey: Survey, project: Project) -> dict[str, int]:
@@ -240,7 +250,7 @@ class _Attempt:
                 self._report.note("near-duplicate", detail, name)
 
 
-def _finish(record: Import, survey: Survey) -> Outcome:
+def _finish(record: Import, survey: Survey) -> None:
     """What follows the publishing. It cannot be cancelled; after a crash the sweep settles it."""
     outcome, report = record.outcome, Report()
     if record.batch:
@@ -251,7 +261,6 @@ def _finish(record: Import, survey: Survey) -> Outcome:
     outcome["notes"] += list_notes(report)
     record.touched_at = None
     record.save(update_fields=["outcome", "touched_at"])
-    return dict(outcome)
 
 
 def _suggest(project: Project, entries: list[Entry]) -> int:

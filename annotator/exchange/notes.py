@@ -13,6 +13,7 @@ SITE_KINDS: Final = {
     "duplicate-labelled": _("Repeats of an earlier text with other labels, left out with them"),
     "near-duplicate": _("Near-duplicates of another document, imported and flagged"),
     "flattened": _("Nested spans left out, because this project is flat"),
+    "label-case": _("Labels taken for the class that has the same code in another case"),
     "as-text": _("Documents whose labels were left out, to import the text alone"),
     "no-labels": _("Documents with no labels in the file, imported as text"),
     "layer-left-out": _("Annotators' own layers left out"),

@@ -13,6 +13,7 @@ from annotator.corpus.services import hash_text
 from annotator.exchange.notes import list_bad, list_notes
 from annotator.exchange.options import AUTO, SUGGESTIONS, TEXT, Options, annotator_in
 from annotator.projects.models import Project
+from annotator.projects.tagset import Tagset
 from ner_engine import formats
 from ner_engine.document import Document, Span
 from ner_engine.errors import InputError
@@ -63,7 +64,8 @@ class Survey:
         self.has_confidences = self.has_pairs = False
         self.samples: list[dict[str, Any]] = []
         self._nested, self._spool, self._parts = project.allows_nesting, spool, 0
-        self._renamed = {old: new for old, new in options.classes.items() if old != new}
+        self._class_codes = list(Tagset.of(project.pk).id)
+        self._codes = dict(options.classes)
         self._seen: dict[tuple[str, int], int] = {}
         self._copies: Counter[tuple[str, str]] = Counter()
         self._one_name: set[str] = set()
@@ -152,11 +154,12 @@ class Survey:
 
     def _fit(self, document: Document, spans: Sequence[Span]) -> list[Row]:
         """The spans under the project's class codes, nested only if it allows that."""
-        if classes := self._renamed:
+        codes = {label: self._code(label, document) for label in set(map(_label, spans))}
+        if any(label != code for label, code in codes.items()):
             for span in spans:
-                if classes.get(span.label) == OUTSIDE:
+                if codes[span.label] == OUTSIDE:
                     self._note("mapped-out", document, describe(document.text, span))
-            renamed = (replace(span, label=classes.get(span.label, span.label)) for span in spans)
+            renamed = (replace(span, label=codes[span.label]) for span in spans)
             spans = [span for span in dict.fromkeys(renamed) if span.label != OUTSIDE]
         if not self._nested:
             spans, clashes = split_clashes(spans, nested=False)
@@ -169,6 +172,15 @@ class Survey:
                     raise InputError("nested", f"{detail}; {advice}", *origin(document))
                 self._note("flattened", document, detail)
         return list(map(_as_row, spans))
+
+    def _code(self, label: str, document: Document) -> str:
+        """The code that was chosen for a label, else the one class that it is but for case."""
+        if label not in self._codes:
+            alike = [code for code in self._class_codes if code.casefold() == label.casefold()]
+            self._codes[label] = alike[0] if len(alike) == 1 else label
+            if self._codes[label] != label:
+                self._note("label-case", document, f"{label} → {alike[0]}")
+        return self._codes[label]
 
     def _is_repeat(self, entry: Entry) -> bool:
         labels = hash((tuple(entry.spans or ()), *map(tuple, entry.layers.values()), *entry.layers))
@@ -204,7 +216,7 @@ class Survey:
 
     def codes(self) -> dict[str, str]:
         """The class code that each label in use needs."""
-        codes = {label: self.options.classes.get(label, label) for label in self.labels}
+        codes = {label: self._codes[label] for label in self.labels}
         return {label: code for label, code in codes.items() if code != OUTSIDE}
 
     def as_dict(self) -> dict[str, Any]:
