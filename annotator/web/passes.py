@@ -1,11 +1,10 @@
 """The pages of the three passes. Each embeds what the API would answer, then talks to the API."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import NoReverseMatch, path, reverse
+from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -64,8 +63,7 @@ def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> Ht
     case = _case_in(member, document_id)
     view = adjudication_view(member, case)
     urls = _layer_urls(view["layer"])
-    with suppress(NoReverseMatch):
-        urls["opinion"] = reverse("api:second-opinion", args=[member.project.slug, document_id])
+    urls["opinion"] = reverse("api:second-opinion", args=[member.project.slug, document_id])
     ways_back = [Stage.CONFERENCE] if view["conferences"] else []
     if view["sources"]:
         ways_back.append(Stage.ANNOTATION)

@@ -5,6 +5,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotator.demo.news_items import parse_markup
+from annotator.projects.tagset import Tagset
 from annotator.workflow.adjudication import claim
 from annotator.workflow.assignments import send_on
 from annotator.workflow.calibration import start_round
@@ -13,7 +14,7 @@ from annotator.workflow.editing import submit_layer
 from annotator.workflow.marks import Mark, write_marks
 from annotator.workflow.models import Ruling
 from tests.browser.axe import serious_faults
-from tests.browser.desk import address, stored, stored_words
+from tests.browser.desk import Desk, address, stored, stored_words
 from tests.cast import AMMAN, SALIM, add_document, adjudicate, annotate, confer, join, member_of
 
 
@@ -99,6 +100,25 @@ def test_ed4_the_originals_remarks_and_discussion_are_at_hand(judge, case, amal,
     expect(desk.page.locator(".column-name")).to_have_text(["Gold", "amal", "badr", "amal + badr"])
     expect(desk.page.locator(".is-source .tab")).to_have_count(6)
     assert serious_faults(desk.page) == []
+
+
+def test_a_second_opinion_can_be_taken_or_ignored(live_server, open_page, case, amal, badr, chadi):
+    for user in (amal, badr):
+        annotate(case, user)
+    claim(member_of(case.project, chadi), case)
+    ids = Tagset.of(case.project_id).id
+    spans = [
+        {"start": start, "end": end, "class_id": ids[code], "confidence": 0.95}
+        for start, end, code in (SALIM, AMMAN)
+    ]
+    page = open_page(live_server, chadi)
+    # The tagger's own answers are tested with a worker, in tests/site/.
+    page.route("**/second-opinion/", lambda route: route.fulfill(json={"spans": spans, "note": ""}))
+    desk = Desk(page).visit("adjudicate", case)
+    expect(desk.labels).to_have_text(["PER 95%", "GPE 95%"])
+    desk.press("Space", "Enter", "Escape", "Enter")
+    leaves(desk, case)
+    assert stored(case.gold) == [SALIM]
 
 
 def test_a_two_pair_document_shows_both_pairs_results(judge, project, amal, badr, chadi):

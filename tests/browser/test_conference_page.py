@@ -39,8 +39,8 @@ def close(desk, case):
 
 def test_two_browsers_hold_a_live_conference_from_the_keyboard(confer):
     amal, badr, case = confer(
-        "زار [سالم|PER] [عمان|GPE] و[الرباط|GPE] مع [الدكتور وليد|PER] يوم [الجمعة|DAT] وعاد إلى فاس",
-        "زار [سالم|PER] [عمان|LOC] [والرباط|GPE] مع الدكتور [وليد|PER] يوم الجمعة وعاد إلى فاس",
+        "زار [سالم|PER] [عمان|GPE] و[الرباط|GPE] مع [الدكتور وليد|PER] يوم [الجمعة|DAT] في فاس",
+        "زار [سالم|PER] [عمان|LOC] [والرباط|GPE] مع الدكتور [وليد|PER] يوم الجمعة في فاس",
     )
     expect(amal.labels).to_have_text(["PER", "Class", "Clitic only", "Boundary", "Missed"])
     expect(card(amal).locator(".tab")).to_have_text(["GPE", "LOC"])

@@ -91,9 +91,12 @@ def test_ed5_a_drag_across_a_line_break_gives_one_visible_span_either_way(edit):
         assert stored(layer) == []
 
 
-def test_ed5_a_drag_may_start_on_an_empty_line_and_scroll(edit):
+def test_ed5_a_drag_may_start_in_the_margin_or_on_an_empty_line_and_scroll(edit):
     lines = "\n".join(f"السطر {number} من الخبر" for number in range(100, 160))
     desk, layer = edit(f"زار سالم عمان\n\n\n{lines}.")
+    first = desk.box("زار")
+    desk.drag((first["right"] + 20, centre(first)[1]), "سالم")
+    expect(desk.selected).to_have_text("زار سالم")
     above, below = desk.box("سالم"), desk.box("100")
     desk.drag((above["x"], (above["bottom"] + below["top"]) / 2 - 5), "100")
     expect(desk.selected).to_have_text("السطر 100")

@@ -1,11 +1,10 @@
-// What others had to say about a place: the originals, remarks, the conference and the tagger.
+// What others had to say about a place: the originals, their remarks and the conference.
 
 import { kindName } from "../desk/desk.js";
 import { byId, element, refill } from "../desk/dom.js";
 import { messageLine, optionButton, placeLine, remarkLine } from "../desk/places.js";
-import { request } from "../saving/api.js";
 import { gettext } from "../site/i18n.js";
-import { clash, extentOf, overlap, sameExtent, sameSpan, sameSpans } from "../text/spans.js";
+import { clash, extentOf, overlap, sameExtent, sameSpans } from "../text/spans.js";
 
 /** @import { Desk } from "../desk/desk.js" */
 /** @import { Child } from "../desk/dom.js" */
@@ -20,8 +19,6 @@ import { clash, extentOf, overlap, sameExtent, sameSpan, sameSpans } from "../te
  */
 
 export class Evidence {
-  /** @type {Span[]} */
-  #opinion = [];
   #desk;
   #labelling;
   #originals;
@@ -50,7 +47,6 @@ export class Evidence {
     const settled = this.#discussed.filter(({ state }) => state === "settled");
     this.#list("settled-list", settled, ({ kind }) => kindName(kind));
     byId("not-conferred").hidden = !conferences.some(({ status }) => status === "not-conferred");
-    if (desk.urls.opinion && labelling.draft.isOpen) this.#askTagger();
   }
 
   /** Whether anyone remarked on a place or discussed it. @param {Extent} extent */
@@ -61,11 +57,7 @@ export class Evidence {
 
   /** @param {Span[][]} offered the readings that a question already shows */
   draw(offered) {
-    const { cursor, classes } = this.#desk;
-    const { extent } = cursor;
-    this.#list("opinion-list", this.#dissent, ({ class_id, confidence }) =>
-      [classes.get(class_id).code, confidence && `${Math.round(confidence * 100)}%`].join(" "),
-    );
+    const { extent } = this.#desk.cursor;
     if (!extent) return refill(byId("evidence"));
     const messages = this.#discussed
       .filter((difference) => overlap(difference, extent))
@@ -73,20 +65,11 @@ export class Evidence {
     refill(
       byId("evidence"),
       ...this.#readings(extent, offered),
-      ...this.#dissent
-        .filter((span) => overlap(span, extent))
-        .map((span) => this.#option(span, gettext("The tagger’s second opinion"), [span])),
       ...this.#remarks
         .filter((remark) => overlap(remark, extent))
         .map(({ name, text }) => remarkLine(name, text)),
       messages.length > 0 && element("ol", { class: "thread" }, ...messages.map(messageLine)),
     );
-  }
-
-  /** The tagger's spans that the draft does not have. */
-  get #dissent() {
-    const { spans } = this.#labelling.draft.content;
-    return this.#opinion.filter((span) => !spans.some((it) => sameSpan(it, span)));
   }
 
   /** How each annotator first marked a place, if that adds to what is shown already.
@@ -136,22 +119,10 @@ export class Evidence {
    */
   #list(id, places, describe) {
     byId(`${id}-count`).textContent = String(places.length);
-    if (places.length) byId(`${id}-panel`).hidden = false;
+    byId(`${id}-panel`).hidden = !places.length;
     const lines = places.map((place, index) =>
       placeLine(this.#desk, extentOf(place), { name: `${id}-${index}`, note: describe(place) }),
     );
     refill(byId(id), ...lines);
-  }
-
-  /** The second opinion waits on a worker, so the page never waits on it. */
-  async #askTagger() {
-    const answer = await request(this.#desk.urls.opinion).catch((error) => ({
-      spans: [],
-      note: error.message,
-    }));
-    this.#opinion = answer.spans;
-    byId("opinion-note").textContent = answer.note;
-    byId("opinion-list-panel").hidden = false;
-    this.#labelling.draft.dispatchEvent(new Event("change"));
   }
 }

@@ -9,9 +9,10 @@ import { Labelling } from "../editor/labelling.js";
 import { request } from "../saving/api.js";
 import { Shelf } from "../saving/shelf.js";
 import { gettext, ngettext } from "../site/i18n.js";
-import { overlap } from "../text/spans.js";
+import { inTextOrder, overlap } from "../text/spans.js";
 import { Columns } from "./columns.js";
 import { Evidence } from "./evidence.js";
+import { secondOpinion } from "./opinion.js";
 import { Questions } from "./questions.js";
 
 /** @import { Layer } from "../editor/draft.js" */
@@ -50,6 +51,8 @@ note.value = typed.get("note") ?? "";
 note.addEventListener("input", () => typed.put("note", note.value));
 let isSubmitting = false;
 
+const openQuestions = () => questions.all.filter((question) => labelling.isPending(question));
+
 function draw() {
   const { spans } = draft.content;
   const { pending } = labelling;
@@ -64,9 +67,16 @@ function draw() {
     ...dismissed.map((question) => ({ ...question, look: "dismissed", label: "" })),
     ...hintMarks(desk, labelling),
   ]);
-  const count = pending.length;
-  const message = ngettext("%(count)s question to decide", "%(count)s questions to decide", count);
-  byId("tally").textContent = count ? message : gettext("No open question");
+  const open = openQuestions().length;
+  const offered = pending.length - open;
+  byId("tally").textContent = [
+    open
+      ? ngettext("%(count)s question to decide", "%(count)s questions to decide", open)
+      : gettext("No open question"),
+    ...(offered
+      ? [ngettext("%(count)s from the tagger", "%(count)s from the tagger", offered)]
+      : []),
+  ].join(" · ");
   drawPanel();
 }
 
@@ -79,7 +89,11 @@ function drawPanel() {
 async function approve() {
   if (isSubmitting) return;
   if (!draft.isOpen) return await (view.can_claim && !view.layer ? claim() : desk.goOn());
-  if (labelling.moveOn(null)) return toast(gettext("Decide this question first."));
+  const [question] = openQuestions();
+  if (question) {
+    cursor.select(question);
+    return toast(gettext("Decide this question first."));
+  }
   isSubmitting = true;
   try {
     await draft.submit({ reason: note.value });
@@ -96,13 +110,15 @@ async function claim() {
 }
 
 function enter() {
-  if (questions.takePicked()) return;
+  if (questions.takePicked() || labelling.accept()) return;
   // With something selected, Enter may be one press too many on the way through the questions.
-  if (!draft.isOpen || (!cursor.extent && !labelling.pending.length)) desk.attempt(approve);
-  else if (labelling.selectedPrompt)
+  if (!draft.isOpen || (!cursor.extent && !openQuestions().length)) {
+    desk.attempt(approve);
+  } else if (labelling.selectedPrompt) {
     toast(gettext("Pick a reading with the arrows, or take one with - or =."));
-  else if (!labelling.moveOn(cursor.extent))
+  } else if (!labelling.moveOn(cursor.extent)) {
     toast(gettext("No question is left. Ctrl and Enter makes it gold."));
+  }
 }
 
 function rule() {
@@ -152,4 +168,8 @@ draft.addEventListener("change", draw);
 cursor.addEventListener("change", drawPanel);
 draw();
 if (view.sources.length && (view.calibration || !(view.layer || view.gold))) columns.toggle();
-if (draft.isOpen) labelling.moveOn(null);
+if (draft.isOpen) {
+  labelling.moveOn(null);
+  labelling.prompts = [...questions.all, ...(await secondOpinion(desk))].sort(inTextOrder);
+  draw();
+}

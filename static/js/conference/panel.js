@@ -2,7 +2,6 @@
 
 import { kindName } from "../desk/desk.js";
 import { byId, element, fill, refill, typedById } from "../desk/dom.js";
-import { keyCap } from "../desk/keys.js";
 import { messageLine, optionButton, placeLine, remarkLine } from "../desk/places.js";
 import { Shelf } from "../saving/shelf.js";
 import { gettext, ngettext } from "../site/i18n.js";
@@ -38,7 +37,6 @@ export class Panel {
       this.#typed.put(String(this.#shown?.id), this.#message.value);
     });
     this.#message.addEventListener("keydown", (event) => {
-      if (event.key === "Escape") desk.focusText();
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
       this.#send();
@@ -143,8 +141,9 @@ export class Panel {
       },
       { name, spans: yours, chord: "Equal", act: () => choices.take("yours", this.withAlike) },
     ];
-    if (sameSpans(mine, yours))
+    if (sameSpans(mine, yours)) {
       options.splice(0, 2, { ...options[0], name: gettext("As we both had it") });
+    }
     if (standing && !options.some(({ spans }) => sameSpans(spans, standing))) {
       const act = () => choices.agree(this.withAlike);
       options.push({
@@ -192,15 +191,11 @@ export class Panel {
     const { extent, mark } = this.#desk.cursor;
     if (!extent) return [];
     const advice = mark
-      ? [
-          gettext("You both marked this. To question it, press a class’s key, or"),
-          " ",
-          keyCap("Backspace"),
-        ]
-      : [gettext("Did you both miss this? Press a class’s key to propose it.")];
+      ? gettext("You both marked this. To question it, press Del or a class’s key.")
+      : gettext("Did you both miss this? Press a class’s key to propose it.");
     return [
       element("p", { class: "selected-words" }, this.#desk.words(extent)),
-      this.#session.isOpen && element("p", { class: "aside-note" }, ...advice),
+      this.#session.isOpen && element("p", { class: "aside-note" }, advice),
     ];
   }
 }

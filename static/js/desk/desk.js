@@ -36,7 +36,10 @@ const CONTEXT_WORDS = 2;
 /** Text that is set before its face arrives has to be shaped twice, and jumps. */
 export async function openDesk() {
   const { fontSize, fontFamily } = getComputedStyle(byId("text"));
-  await document.fonts.load(`${fontSize} ${fontFamily}`, "ع a").catch(() => []);
+  const weights = ["normal", "bold"];
+  await Promise.allSettled(
+    weights.map((weight) => document.fonts.load(`${weight} ${fontSize} ${fontFamily}`, "ع a")),
+  );
   return new Desk();
 }
 
@@ -97,6 +100,9 @@ export class Desk {
         await this.goOn();
       }),
     );
+    for (const dialog of document.querySelectorAll("dialog")) {
+      dialog.addEventListener("close", () => this.focusText());
+    }
     this.focusText();
   }
 

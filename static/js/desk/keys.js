@@ -30,7 +30,7 @@ const CAPS = {
 };
 /** @type {Record<string, string>} */
 const SAME_AS = { NumpadEnter: "Enter", Delete: "Backspace" };
-const TEXT_FIELD = "input, textarea, select, dialog";
+const TEXT_FIELD = "input, textarea, select";
 const CONTROL = "a, button, summary";
 
 /** @param {string} chord */
@@ -67,7 +67,11 @@ export class Keys {
   /** @param {KeyboardEvent} event */
   #press(event) {
     const { target } = event;
-    if (event.altKey || !(target instanceof Element) || target.closest(TEXT_FIELD)) return;
+    if (event.altKey || !(target instanceof Element) || target.closest("dialog")) return;
+    if (target.closest(TEXT_FIELD)) {
+      if (event.key === "Escape") byId("text").focus({ preventScroll: true });
+      return;
+    }
     const chord = chordOf(event);
     if (target.closest(CONTROL) && ["Enter", "Space"].includes(chord)) return;
     const asksForHelp = "?؟".includes(event.key || " ") || chord === "Shift+Slash";

@@ -30,9 +30,10 @@ export function suggestionPrompt(desk, span) {
  * @returns {Mark[]} */
 export function hintMarks(desk, labelling) {
   const label = gettext("Ruling");
+  const { pending } = labelling;
   return desk.document.hints
     .filter((hint) => labelling.isPending(hint))
-    .filter((hint) => !labelling.pending.some((it) => overlap(it, hint)))
+    .filter((hint) => !pending.some((it) => overlap(it, hint)))
     .map((hint) => ({ ...extentOf(hint), key: `hint-${hint.start}`, look: "hint", label }));
 }
 
@@ -57,7 +58,7 @@ export class Card {
     this.#comment.addEventListener("blur", () => this.#saveComment());
     window.addEventListener("pagehide", () => this.#saveComment());
     this.#comment.addEventListener("keydown", (event) => {
-      if (event.isComposing || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
+      if (event.isComposing || event.shiftKey || event.key !== "Enter") return;
       event.preventDefault();
       desk.focusText();
     });
@@ -117,11 +118,10 @@ export class Card {
       ];
     }
     if (prompt?.class_id !== undefined) {
-      const { class_id } = prompt;
-      const { name } = desk.classes.get(class_id);
+      const { name } = desk.classes.get(prompt.class_id);
       return [
         row(
-          desk.action(gettext("Accept"), "Enter", () => labelling.label(class_id)),
+          desk.action(gettext("Accept"), "Enter", () => labelling.accept()),
           desk.action(gettext("Reject"), "Backspace", () => labelling.remove()),
         ),
         note(gettext("Suggested: %(name)s. Another class’s key changes it.", { name })),

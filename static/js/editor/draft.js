@@ -97,7 +97,6 @@ export class Draft extends EventTarget {
     const body = { op_id: this.#submitId, version: this.#version, seconds, ...options };
     try {
       const answer = await request(this.#urls.submit, body);
-      this.#adopt(await request(this.#urls.layer).catch(() => null));
       this.isOpen = false;
       return answer;
     } catch (error) {

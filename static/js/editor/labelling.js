@@ -23,6 +23,10 @@ export class Labelling {
   prompts = [];
   /** The span that was last refused for lack of room: asking for it again makes room. */
   #refusedKey = "";
+  /** @type {Set<string>} */
+  #decided = new Set();
+  /** 1 for each character that lies in a span. */
+  #covered = new Uint8Array();
   #desk;
 
   /** @param {Desk} desk @param {Layer} layer */
@@ -37,8 +41,8 @@ export class Labelling {
     const { outbox } = this.draft;
     outbox.addEventListener("change", () => showSaveState(outbox.state));
     showSaveState(outbox.state);
-    this.draft.addEventListener("change", () => this.#showState());
-    this.#showState();
+    this.draft.addEventListener("change", () => this.#follow());
+    this.#follow();
 
     desk.onClass = ({ id }) => this.label(id);
     desk.cursor.addEventListener("reshape", () => this.#reshape());
@@ -62,11 +66,10 @@ export class Labelling {
   }
 
   /** @param {Extent & {isRegion?: boolean}} prompt */
-  isPending(prompt) {
-    const { spans, decided } = this.draft.content;
-    if (decided.some((extent) => sameExtent(extent, prompt))) return false;
+  isPending({ start, end, isRegion }) {
+    if (this.#decided.has(`${start}-${end}`)) return false;
     // Where spans nest, an undisputed one round a question is no answer to it.
-    return (prompt.isRegion && this.#desk.nesting) || !spans.some((span) => overlap(span, prompt));
+    return (isRegion && this.#desk.nesting) || !this.#covered.subarray(start, end).includes(1);
   }
 
   get pending() {
@@ -100,6 +103,14 @@ export class Labelling {
     this.#refusedKey = "";
     this.change({ remove: old ? [old, ...inTheWay] : inTheWay, add: [span] }, selectedPrompt);
     if (!selectedPrompt || !this.moveOn(span)) this.selectSpan(span);
+  }
+
+  /** Accepts the selected suggestion, and says whether there was one. */
+  accept() {
+    const classId = this.selectedPrompt?.class_id;
+    if (classId === undefined || !this.draft.isOpen) return false;
+    this.label(classId);
+    return true;
   }
 
   /** Removes the selected span, or rejects the selected prompt. */
@@ -215,7 +226,12 @@ export class Labelling {
       .join(", ");
   }
 
-  #showState() {
+  #follow() {
+    const { spans, decided } = this.draft.content;
+    this.#decided = new Set(decided.map(({ start, end }) => `${start}-${end}`));
+    this.#covered = new Uint8Array(this.#desk.passage.text.length);
+    for (const { start, end } of spans) this.#covered.fill(1, start, end);
+
     const { isOpen, undoable, redoable } = this.draft;
     this.#desk.cursor.editable = isOpen;
     byId("desk").dataset.state = isOpen ? "open" : "done";

@@ -46,9 +46,8 @@ function undecided(count) {
 }
 
 function accept() {
-  const classId = labelling.selectedPrompt?.class_id;
-  if (classId !== undefined) labelling.label(classId);
-  else if (!draft.isOpen) desk.attempt(() => desk.goOn());
+  if (labelling.accept()) return;
+  if (!draft.isOpen) desk.attempt(() => desk.goOn());
   else if (!labelling.moveOn(cursor.extent)) {
     toast(gettext("No suggestion is left to decide. Ctrl and Enter submits."));
   }

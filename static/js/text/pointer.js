@@ -57,7 +57,7 @@ export function followPointer(cursor, scroller) {
       if (signal.aborted) return;
       const { top, bottom } = scroller.getBoundingClientRect();
       const beyond = Math.min(latest.clientY - top, 0) + Math.max(latest.clientY - bottom, 0);
-      scroller.scrollTop += beyond * SCROLL_RATE;
+      if (beyond) scroller.scrollTop += beyond * SCROLL_RATE;
       requestAnimationFrame(scrollAtEdge);
     };
     const finish = () => {

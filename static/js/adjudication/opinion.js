@@ -1,0 +1,21 @@
+// The tagger's second opinion: entities that no one marked. They never hold up approval.
+
+import { byId } from "../desk/dom.js";
+import { suggestionPrompt } from "../editor/card.js";
+import { request } from "../saving/api.js";
+import { ApiError } from "../site/api.js";
+
+/** @import { Desk } from "../desk/desk.js" */
+/** @import { Span } from "../text/spans.js" */
+
+/** It waits on a worker, so the page is drawn without it. @param {Desk} desk */
+export async function secondOpinion(desk) {
+  /** @type {{spans: Span[], note: string}} */
+  const { spans, note } = await request(desk.urls.opinion).catch((error) => {
+    if (!(error instanceof ApiError)) throw error;
+    return { spans: [], note: error.message };
+  });
+  byId("opinion-note").textContent = note;
+  byId("opinion").hidden = !note;
+  return spans.map((span) => suggestionPrompt(desk, span));
+}
