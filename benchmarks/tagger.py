@@ -4,17 +4,20 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Final
 
 from benchmarks import texts
 from benchmarks.harness import WIFAQ, Finished, Row, run_process
 from ner_engine import formats
-from ner_engine.document import Document
+from ner_engine.document import Document, Span
 
 _BASELINE: Final = (sys.executable, str(Path(__file__).with_name("baseline.py")))
 _RAW_WORDS: Final = 800_000
+_BANDS: Final = (0, 0.5, 0.7, 0.85, 0.95, 1)
 _TIMES: Final = "times"
 
 
@@ -62,6 +65,7 @@ def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
 
         ours, theirs = bench.train("default", train, test), bench.baseline("lbfgs", train, test)
         yield from _compare("ANERcorp", ours, theirs, f1=0.73, speed_up=10)
+        yield from _confidence(bench, "ANERcorp", test, ours.model)
         quicker = bench.baseline("ap", train, test)
         yield from _compare("ANERcorp, peer ap", ours, quicker, f1=None, speed_up=None)
         yield from _tagging(bench, data, int(_RAW_WORDS * scale), ours.model, theirs.model)
@@ -82,6 +86,20 @@ def _compare(
     yield Row(f"{name}: training", ours.seconds, "s", peer.seconds)
     ratio = peer.seconds / ours.seconds
     yield Row(f"{name}: training speed-up", ratio, _TIMES, target=speed_up, higher_is_better=True)
+
+
+def _confidence(bench: Bench, name: str, test: Path, model: Path) -> Iterator[Row]:
+    """For each band of confidence, the share of its spans that are exactly right."""
+    lines = bench.wifaq("tag", test, "--model", model).stdout.rstrip("\n").split("\n")
+    judged = [
+        (span["confidence"], Span(span["start"], span["end"], span["label"]) in gold.spans)
+        for line, gold in zip(lines, formats.read([test]), strict=True)
+        for span in json.loads(line)["spans"]
+    ]
+    for low, high in pairwise(_BANDS):
+        if band := [(stated, right) for stated, right in judged if low < stated <= high]:
+            stated, right = map(fmean, zip(*band, strict=True))
+            yield Row(f"{name}: right of {len(band):,} spans at confidence {stated:.2f}", right, "")
 
 
 def _tagging(bench: Bench, data: Path, size: int, ours: Path, theirs: Path) -> Iterator[Row]:
@@ -110,6 +128,7 @@ def _wikifane(bench: Bench, data: Path, scale: float) -> Iterator[Row]:
     coarse = sixths("coarse", texts.wikifane(data))
     ours, peer = bench.train("coarse", *coarse), bench.baseline("lbfgs", *coarse)
     yield from _compare("WikiFANE, 8 classes", ours, peer, f1=peer.f1 + 0.04, speed_up=10)
+    yield from _confidence(bench, "WikiFANE", coarse[1], ours.model)
 
     whole = _shrunk(bench, data / "fane" / "wikifane.txt", scale)
     fine = bench.wifaq("train", whole, "-o", bench.folder / "fine.wifaq")

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Final
 
+import numba
 import numpy as np
 
 from ner_engine.document import Document, Span
@@ -75,7 +76,8 @@ class Tagger:
         """Complete a labeller that was trained on `tokens` with the clitic step."""
         gold = tokens.gold()
         sizes = {"documents": len(tokens.documents), "tokens": len(tokens), "entities": len(gold)}
-        return cls(labeller, *learn_edges(tokens, gold), about | sizes)
+        versions = {"numpy": np.__version__, "numba": numba.__version__}
+        return cls(labeller, *learn_edges(tokens, gold), about | sizes | {"versions": versions})
 
     @classmethod
     def load(cls, path: str | Path, label_map: Mapping[str, str] | None = None) -> "Tagger":
