@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from annotator.cli.files import Command
-from ner_engine import formats
+from ner_engine.formats.names import read_name_list
 
 
 def _read_lists(
@@ -13,10 +13,7 @@ def _read_lists(
 ) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {}
     for label, path in given:
-        lines = (
-            line for one in formats.read([path], format="text") for line in one.text.split("\n")
-        )
-        lists.setdefault(label, []).extend(filter(None, map(str.strip, lines)))
+        lists.setdefault(label, []).extend(read_name_list(path))
     return lists
 
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Final
 
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils import timezone
 
 from annotator.learning.models import ModelVersion
@@ -31,14 +31,20 @@ def scratch_path() -> Iterator[Path]:
 
 
 @contextmanager
-def local_path(key: str) -> Iterator[Path]:
+def scratch_copy(content: IO[bytes] | File) -> Iterator[Path]:
     with scratch_path() as path:
-        try:
-            path = Path(default_storage.path(key))
-        except NotImplementedError:  # a remote storage, such as S3
-            with default_storage.open(key) as stored, path.open("wb") as copy:
-                copyfileobj(stored, copy)
+        with path.open("wb") as copy:
+            copyfileobj(content, copy)
         yield path
+
+
+@contextmanager
+def local_path(key: str) -> Iterator[Path]:
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(key))
+    else:  # such as S3
+        with default_storage.open(key) as stored, scratch_copy(stored) as path:
+            yield path
 
 
 def forget_abandoned_files() -> None:

@@ -8,6 +8,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.errors import NotFound
+from annotator.jobs.models import UNDER_WAY, Job
+from annotator.jobs.queries import jobs_of
 from annotator.learning.models import Loop, ModelVersion, Verdict
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
@@ -31,6 +33,12 @@ def find_version(project: Project, number: int) -> ModelVersion:
     if version is None:
         raise NotFound(_("The project has no such model."))
     return version
+
+
+def latest_job(project: Project, *kinds: str) -> Job | None:
+    """The one under way, though a newer one waits behind it."""
+    jobs = jobs_of(project.pk).filter(kind__in=kinds)
+    return jobs.filter(UNDER_WAY).first() or jobs.first()
 
 
 def todays_labels(version: ModelVersion, tagset: Tagset) -> dict[str, str]:

@@ -10,9 +10,7 @@ from annotator.jobs.services import ask_worker
 from annotator.learning.queries import loop_of
 from annotator.projects.models import Membership, Project
 from annotator.projects.tagset import Tagset
-from annotator.workflow.access import visible_layers
 from annotator.workflow.adjudication import require_adjudicator
-from annotator.workflow.marks import read_spans
 from annotator.workflow.models import Case, Stage
 from annotator.workflow.record import load_record
 from ner_engine.document import Span
@@ -36,7 +34,7 @@ def tag_text(project: Project, text: str) -> dict[str, Any]:
 
 
 def second_opinion(member: Membership, case: Case) -> dict[str, Any]:
-    """Confident entities that lie where no annotator, and no pair in conference, marked one."""
+    """Confident entities that lie where no annotator, after the conference, has one."""
     record = load_record(case)
     require_adjudicator(member, record)
     if case.document.split != Split.TRAIN or case.calibration:
@@ -46,22 +44,17 @@ def second_opinion(member: Membership, case: Case) -> dict[str, Any]:
     if loop_of(member.project).live is None:
         return _no_opinion(_("There is no trained model to ask yet."))
     answer = ask_worker("tag-document", {"project_id": case.project_id, "document_id": case.pk})
-    tagset = Tagset.of(case.project_id)
-    standing = [
-        Span(mark.start, mark.end, "")
-        for marks in record.positions(tagset).values()
-        for mark in marks
+    if answer["withheld"]:
+        return _no_opinion(_("This document repeats a dev or test one, so the machine keeps out."))
+    marks = [
+        mark for stand in record.positions(Tagset.of(case.project_id)).values() for mark in stand
     ]
-    gold = visible_layers(member).filter(pk=case.gold_id or 0).values_list("spans", flat=True)
-    standing += [span for rows in gold for span in read_spans(rows, tagset)]
     spans = [
         span
         for span in answer["spans"]
-        if (span["confidence"] or 0) >= CONFIDENT
-        and not any(overlap(Span(span["start"], span["end"], ""), other) for other in standing)
+        if span["confidence"] >= CONFIDENT
+        and not any(overlap(Span(span["start"], span["end"], ""), mark) for mark in marks)
     ]
-    if answer["withheld"]:
-        return _no_opinion(_("This document repeats a dev or test one, so the machine keeps out."))
     return {"spans": spans, "note": "" if spans else _("The tagger has nothing to add.")}
 
 

@@ -15,7 +15,7 @@ from annotator.errors import Forbidden, Refusal
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.learning.encoders import require_allowed
-from annotator.learning.files import keep, scratch_path
+from annotator.learning.files import keep, scratch_copy
 from annotator.learning.models import ModelVersion
 from annotator.learning.queries import todays_labels
 from annotator.learning.versions import require_file
@@ -29,9 +29,7 @@ from ner_engine.model_file import HEADER, explaining_damage, read_header
 def start_upload(member: Membership, upload: UploadedFile, label_map: Mapping[str, str]) -> Job:
     """The model then meets the promotion rule like any other. A new label of "O" drops a class."""
     name = (upload.name or "model")[:255]
-    with scratch_path() as path:
-        with path.open("wb") as copy:
-            copyfileobj(upload, copy)
+    with scratch_copy(upload) as path:
         try:
             header = read_header(path)
             with explaining_damage(path):

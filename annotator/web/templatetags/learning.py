@@ -1,0 +1,82 @@
+"""The learning curve and the tagger's small parts: {% load learning %}."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+from annotator.learning.analysis import ERROR_KINDS, needs_of
+from annotator.learning.promotion import ENOUGH_ENTITIES
+from annotator.learning.queries import loop_of
+from annotator.projects.models import Membership
+from annotator.projects.tagset import Tagset
+
+register = template.Library()
+register.filter("error_kind", lambda kind: ERROR_KINDS[kind])
+
+_STATUSES: Final = {
+    "live": ("success", _("Live")),
+    "retired": ("", _("Was live")),
+    "waiting": ("warning", _("Waiting for an admin")),
+    "worse": ("error", _("Worse")),
+    "pruned": ("", _("Pruned")),
+}
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 496, 20, 210  # of the plot, within a drawing of 520 by 240
+_MOST_NEEDS: Final = 6
+
+
+@register.simple_tag
+def model_badge(status: str) -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', *_STATUSES[status])
+
+
+@register.filter
+def points(difference: float | None) -> SafeString:
+    """A difference in F1, in signed points."""
+    text = "–" if difference is None else f"{difference * 100:+.1f}".replace("-", "\N{MINUS SIGN}")
+    return format_html('<bdi dir="ltr">{}</bdi>', text)
+
+
+@register.inclusion_tag("learning/curve.html")
+def learning_curve(member: Membership) -> dict[str, Any]:
+    """Shows nothing to an annotator, or before the first model."""
+    loop = loop_of(member.project)
+    if not (member.is_reviewer and loop.live):
+        return {}
+    tagset = Tagset.of(member.project.pk)
+    measured, needs = loop.curve.get("points", []), needs_of(loop.live, tagset)
+    return {
+        "member": member,
+        "tagset": tagset,
+        "chart": _draw(measured) if measured else None,
+        "weak": loop.curve.get("dev_entities", 0) < ENOUGH_ENTITIES,
+        "needs": needs[:_MOST_NEEDS],
+        "more_needs": needs[_MOST_NEEDS:],
+    }
+
+
+def _draw(measured: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    most = max(measured[-1]["words"], 4)
+    unit = 10 ** math.floor(math.log10(most / 4))
+    step = next(size * unit for size in (1, 2, 5, 10) if size * unit * 5 >= most)
+    widest = math.ceil(most / step) * step
+    lowest = max(math.floor(min(point["f1"] for point in measured) * 10) - 1, 0)  # in tenths
+
+    def x(words: float) -> int:
+        return round(_LEFT + (_RIGHT - _LEFT) * words / widest)
+
+    def y(f1: float) -> int:
+        return round(_BOTTOM - (_BOTTOM - _TOP) * (f1 * 10 - lowest) / (10 - lowest))
+
+    tenths = range(10, lowest - 1, -1 if lowest >= 5 else -2)
+    return {
+        "dots": [{**point, "x": x(point["words"]), "y": y(point["f1"])} for point in measured],
+        "across": [{"words": words, "x": x(words)} for words in range(0, widest + 1, step)],
+        "up": [{"f1": tenth / 10, "y": y(tenth / 10)} for tenth in tenths],
+        "left": _LEFT,
+        "right": _RIGHT,
+    }

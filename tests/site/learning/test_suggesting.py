@@ -1,0 +1,158 @@
+from collections import Counter
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from annotator.jobs.runner import run_queued
+from annotator.learning import preannotation
+from annotator.learning.ordering import put_first
+from annotator.learning.queries import loop_of
+from annotator.learning.services import change_settings
+from annotator.learning.suggesters import tagger_of
+from annotator.learning.triggers import queue_preannotation
+from annotator.projects.classes import edit_class, merge_class
+from annotator.projects.services import create_project
+from annotator.projects.tagset import Tagset
+from annotator.workflow.assignments import set_priority
+from annotator.workflow.classes import remove_class
+from annotator.workflow.models import Case, Suggestions
+from annotator.workflow.queue import next_work
+from annotator.workflow.suggestions import QUEUE_ORDER, offer, unstarted
+from ner_engine.document import Document, Span
+from ner_engine.tagger import Tagger
+from tests.cast import add_document, add_documents, member_of
+from tests.site.learning.corpora import add_gold, add_raw, api, items, retrain, sources
+
+TEXT = "وصل الوفد إلى القاهرة يوم الاثنين وزار زنبقستان"
+
+
+def suggested(case):
+    code, text = Tagset.of(case.project_id).code, case.document.text
+    rows = Suggestions.objects.get(case=case).spans
+    return {text[start:end]: code[class_id] for start, end, class_id, _confidence in rows}
+
+
+def preannotate(project):
+    queue_preannotation(project.pk)
+    run_queued()
+
+
+def test_the_rules_serve_new_train_documents_only(project, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        case = add_document(project, TEXT)
+        held_out = [*add_raw(project, 1, "dev"), *add_raw(project, 1, "test", first=41)]
+        (twin,) = add_raw(project, 1, "train")
+    run_queued()
+    assert suggested(case) == {"القاهرة": "GPE", "الاثنين": "DAT"}
+    assert sources(held_out) == [None, None]
+    assert suggested(twin) == {}
+
+
+@pytest.mark.parametrize(
+    ("tagset", "wanted"),
+    [("conll", {"القاهرة": "LOC"}), ("muc7", {"القاهرة": "LOCATION", "الاثنين": "DATE"})],
+)
+def test_the_rules_speak_the_projects_classes(db, tagset, wanted):
+    project = create_project("other", "other", tagset)
+    case = add_document(project, TEXT)
+    preannotate(project)
+    assert suggested(case) == wanted
+
+
+def test_own_names_reach_the_rules_and_training(client, project, dalia, monkeypatch):
+    case = add_document(project, TEXT)
+    preannotate(project)
+    client.force_login(dalia)
+    names = SimpleUploadedFile("places.txt", "زنبقستان\r\n\r\n وادي  الريم\r\n".encode("utf-16"))
+    page = reverse("learning-settings", args=["news"])
+    client.post(page, {"action": "names", "label": "LOC", "names": names})
+    run_queued()
+    assert suggested(case)["زنبقستان"] == "LOC"
+    assert client.get(api("name-lists")).json() == {"LOC": ["زنبقستان", "وادي الريم"]}
+
+    given, train = [], Tagger.train
+    monkeypatch.setattr(
+        Tagger, "train", lambda *data, **more: given.append(more) or train(*data, **more)
+    )
+    add_gold(project, train=1, dev=0, test=0)
+    retrain(project)
+    assert given[0]["name_lists"] == {"LOC": ["زنبقستان", "وادي الريم"]}
+
+    client.post(page, {"action": "remove-names", "label": "LOC"})
+    assert client.get(api("name-lists")).json() == {}
+    too_long = {"label": "LOC", "names": ["س" * 201]}
+    assert client.post(api("name-lists"), too_long, "application/json").status_code == 400
+
+
+def test_jm5_started_and_imported_suggestions_stay(project, amal, badr, chadi):
+    add_gold(project, train=3, dev=0, test=0)
+    started, imported, waiting = add_raw(project)
+    offer(project, {imported.pk: [Span(0, 3, "PER")]}, "import")
+    preannotate(project)
+    assert next_work(member_of(project, amal)).document_id == started.pk
+    before = suggested(started)
+    assert retrain(project)["preannotated"] == 1
+    assert suggested(started) == before
+    assert sources([imported, waiting]) == ["import", "model:1"]
+
+
+def test_the_front_of_the_queue_is_served_first(project, monkeypatch):
+    cases = add_documents(project, [Document(f"نص {n}", split="train") for n in range(30)])
+    set_priority(project, [cases[-1].pk], 5)
+    rounds = []
+    monkeypatch.setattr(
+        preannotation, "offer", lambda *given: rounds.append(list(given[1])) or offer(*given)
+    )
+    preannotate(project)
+    assert rounds[0][0] == cases[-1].pk
+    assert [len(one) for one in rounds] == [20, 10]
+
+
+def test_tw6_renaming_merging_and_removing_classes_leave_the_live_model_working(project):
+    add_gold(project, train=8, dev=0, test=0)
+    retrain(project)
+    ids = Tagset.of(project.pk).id
+    edit_class(project, ids["GPE"], {"code": "PLACE"}, None)
+    edit_class(project, ids["WEA"], {"code": "GPE"}, None)  # the old code now means another class
+    merge_class(project, ids["DAT"], ids["TIM"], None)
+    case = add_document(project, TEXT)
+    preannotate(project)
+    assert suggested(case)["القاهرة"] == "PLACE"
+    assert suggested(case)["الاثنين"] == "TIM"
+
+    Case.objects.exclude(pk=case.pk).delete()
+    remove_class(project, ids["GPE"])
+    later = add_document(project, f"{TEXT} أمس")
+    preannotate(project)
+    assert "القاهرة" not in suggested(later)
+    assert sources([later]) == ["model:1"]
+
+
+def test_active_learning_orders_by_doubt_and_can_be_undone(project):
+    add_gold(project, train=6, dev=0, test=0)
+    cases = add_raw(project, 8)
+    retrain(project)
+    change_settings(project, active_learning=True)
+    run_queued()
+
+    tagger = tagger_of(loop_of(project).live, Tagset.of(project.pk))
+    doubts = dict(zip(cases, tagger.uncertainty(items()[40:48]), strict=True))
+    assert list(unstarted(project)) == sorted(cases, key=doubts.get, reverse=True) != cases
+    assert all(case.chosen_by_model for case in unstarted(project))
+
+    change_settings(project, active_learning=False)
+    assert list(unstarted(project).filter(chosen_by_model=False)) == cases
+
+
+@pytest.mark.parametrize("between_rankings", [1, 3, 30])
+def test_dev_and_test_keep_their_share_however_often_it_ranks(project, between_rankings):
+    splits = ["train"] * 80 + ["dev"] * 10 + ["test"] * 10
+    add_documents(project, [Document(f"نص {n}", split=split) for n, split in enumerate(splits)])
+    taken = []
+    while len(taken) < 30:
+        put_first(project, list(unstarted(project).order_by("-pk").values_list("pk", flat=True)))
+        for case in Case.objects.filter(started_at=None).order_by(*QUEUE_ORDER)[:between_rankings]:
+            Case.objects.filter(pk=case.pk).update(started_at=case.batch.created_at)
+            taken.append((case.document.split, case.chosen_by_model))
+    assert Counter(taken) == {("train", True): 24, ("dev", False): 3, ("test", False): 3}
