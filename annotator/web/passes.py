@@ -1,7 +1,9 @@
 """The pages of the three passes. Each embeds what the API would answer, then talks to the API."""
 
+from functools import cache
 from typing import Any
 
+from django.contrib.staticfiles.finders import FileSystemFinder
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
@@ -16,6 +18,12 @@ from annotator.workflow.models import Case, Flag, Layer, Stage
 from annotator.workflow.presenting import View, document_view
 from annotator.workflow.presenting_reviews import adjudication_view, conference_view
 
+_OWN_SCRIPTS = {
+    "annotate": ("editor",),
+    "conference": ("conference",),
+    "adjudicate": ("editor", "adjudication"),
+}
+
 
 # Going back in the browser must not bring back a page that holds an older draft.
 @never_cache
@@ -28,7 +36,7 @@ def annotate(request: HttpRequest, member: Membership, document_id: int) -> Http
         return redirect("document", member.project.slug, document_id)
     return _render_pass(
         request,
-        "passes/annotate.html",
+        "annotate",
         member,
         case,
         urls=_layer_urls(layer),
@@ -48,7 +56,7 @@ def conference(request: HttpRequest, member: Membership, document_id: int) -> Ht
     }
     return _render_pass(
         request,
-        "passes/conference.html",
+        "conference",
         member,
         case,
         urls=urls,
@@ -69,7 +77,7 @@ def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> Ht
         ways_back.append(Stage.ANNOTATION)
     return _render_pass(
         request,
-        "passes/adjudicate.html",
+        "adjudicate",
         member,
         case,
         urls=urls,
@@ -94,7 +102,7 @@ def _layer_urls(layer: View | None) -> dict[str, str]:
 
 def _render_pass(
     request: HttpRequest,
-    template: str,
+    name: str,
     member: Membership,
     case: Case,
     urls: dict[str, str],
@@ -113,14 +121,24 @@ def _render_pass(
     page = {
         "urls": {
             **urls,
-            **{key: reverse(name, args=[case.pk]) for key, name in on_document.items()},
+            **{key: reverse(route, args=[case.pk]) for key, route in on_document.items()},
             "next": reverse("api:next", args=[member.project.slug]),
             "project": reverse("project", args=[member.project.slug]),
         },
         # Names this person's unsent work in the browser. Ids alone could recur on a new site.
         "scope": f"{member.user_id}:{case.document.text_hash[:16]}",
     }
-    return render_page(request, template, member=member, page=page, flags=Flag.choices, **context)
+    context |= {"page": page, "flags": Flag.choices, "modules": _modules(name)}
+    return render_page(request, f"passes/{name}.html", member=member, **context)
+
+
+@cache
+def _modules(name: str) -> list[str]:
+    """The page's scripts, so that the browser fetches them together and not import by import."""
+    folders = tuple(f"js/{folder}/" for folder in ("text", "saving", "desk", *_OWN_SCRIPTS[name]))
+    return sorted(
+        file for file, _storage in FileSystemFinder().list([]) if file.startswith(folders)
+    )
 
 
 urlpatterns = [

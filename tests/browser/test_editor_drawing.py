@@ -207,6 +207,12 @@ def test_headline_dateline_and_paragraphs_are_told_apart(edit):
     assert desk.box("جسر")["height"] > desk.box("الوزير")["height"] > desk.box("رويترز")["height"]
 
 
+def test_a_long_latin_name_does_not_turn_its_sentence_round(edit):
+    desk, _layer = edit("قالت Bank of New York ذلك.\nThe bank named سالم in its report.")
+    assert desk.box("قالت")["left"] > desk.box("ذلك")["left"]
+    assert desk.box("The")["left"] < desk.box("report")["left"]
+
+
 def test_a_latin_document_reads_and_steps_from_the_left(open_desk, project, amal, chadi):
     case = add_document(project, "Salim flew to New York")
     layer = assign(case, amal, amal)

@@ -12,15 +12,15 @@ export function countWords(text) {
 
 /**
  * The direction of most of the text. The browser's own rule looks at the first word alone, and
- * turns round an Arabic line that opens with a Latin name.
+ * turns round an Arabic line that opens with a Latin name. A long foreign name can outnumber the
+ * words of its sentence, so it takes more than two thirds of them to go against what is expected.
  * @param {string} text
- * @param {Direction} [undecided] for text with no letters, or as many words each way
+ * @param {Direction} [expected]
  * @returns {Direction}
  */
-export function directionOf(text, undecided = "rtl") {
-  const { rtl, ltr } = countWords(text);
-  if (rtl === ltr) return undecided;
-  return rtl > ltr ? "rtl" : "ltr";
+export function directionOf(text, expected = "rtl") {
+  const words = countWords(text);
+  return words[opposite(expected)] > 2 * words[expected] ? opposite(expected) : expected;
 }
 
 /** @type {(direction: Direction) => Direction} */

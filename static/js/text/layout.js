@@ -100,13 +100,18 @@ export class Layout {
     return boxes;
   }
 
+  /** @param {Extent} extent */
+  paragraphDirection({ start }) {
+    return this.#blocks[this.#blockIndex(start)]?.direction ?? this.passage.direction;
+  }
+
   /**
    * The way that an extent reads: its paragraph's, unless it is wholly in the other script.
    * @param {Extent} extent
    * @returns {Direction}
    */
   directionOf(extent) {
-    const own = this.#blocks[this.#blockIndex(extent.start)]?.direction ?? this.passage.direction;
+    const own = this.paragraphDirection(extent);
     const words = countWords(this.passage.slice(extent));
     return words[own] === 0 && words[opposite(own)] > 0 ? opposite(own) : own;
   }
@@ -161,8 +166,7 @@ export class Layout {
     const onRight = line.find(({ box }) => box.right >= point.x);
     const onLeft = line.findLast(({ box }) => box.left <= point.x);
     if (!onLeft || !onRight) {
-      const { start } = this.passage.words[line[0].index];
-      const readsLeftwards = this.#blocks[this.#blockIndex(start)].direction === "rtl";
+      const readsLeftwards = this.paragraphDirection(this.passage.words[line[0].index]) === "rtl";
       return readsLeftwards === !onRight ? before : after;
     }
     if (Math.abs(onLeft.index - onRight.index) <= 1) return (onLeft.index + onRight.index) / 2;

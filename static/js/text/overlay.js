@@ -116,7 +116,7 @@ export class Overlay {
         });
       for (const box of boxes) highlights.push(place(piece("highlight"), box, inset));
       if (mark.label) {
-        const rtl = this.#layout.directionOf(mark) === "rtl";
+        const rtl = this.#layout.paragraphDirection(mark) === "rtl";
         const node = piece("tab");
         node.append(element("bdi", {}, mark.label));
         labels.push({ node, rtl, ...edgesOf(boxes, rtl).start, left: 0, width: 0 });
@@ -133,7 +133,7 @@ export class Overlay {
       lines.set(top, [...(lines.get(top) ?? []), label]);
     }
     for (const line of lines.values()) {
-      spread(line, origin.width, this.#layout.passage.direction === "rtl");
+      spread(line, origin.width, line[0].rtl);
       for (const { node, left, box } of line) {
         Object.assign(node.style, { left: `${left}px`, top: `${box.top}px` });
       }

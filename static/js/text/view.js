@@ -48,8 +48,9 @@ export class TextView {
 
   /** @param {Mark[]} marks */
   show(marks) {
+    const isNew = JSON.stringify(marks) !== JSON.stringify(this.marks);
     this.marks = marks;
-    this.#drawMarks();
+    if (isNew) this.#drawMarks();
   }
 
   /** @param {Extent | null} extent @param {boolean} withHandles */
