@@ -1,6 +1,6 @@
 """Spans to one tag a token, and back, in IOB1, IOB2, BIOES and BILOU."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -12,7 +12,12 @@ Entity = tuple[int, int, str]  # first token, one past the last, label
 
 OUTSIDE: Final = "O"
 # The prefixes of an entity's only, first and last token.
-_PREFIXES: Final = {"IOB2": "BBI", "IOB1": "III", "BIOES": "SBE", "BILOU": "UBL"}
+_PREFIXES: Final = {
+    "IOB2": ("B", "B", "I"),
+    "IOB1": ("I", "I", "I"),
+    "BIOES": ("S", "B", "E"),
+    "BILOU": ("U", "B", "L"),
+}
 SCHEMES: Final = tuple(_PREFIXES)
 
 
@@ -77,7 +82,9 @@ def encode(entities: Iterable[Entity], length: int, scheme: str = "IOB2") -> lis
 
 def cover(tokens: Sequence[Range], span: Span) -> Entity:
     """The tokens that a span touches. The range is empty if it touches none."""
-    first = bisect_right(tokens, span.start, key=lambda token: token[1])
+    first = bisect_left(tokens, (span.start,))
+    if first and tokens[first - 1][1] > span.start:
+        first -= 1
     return first, max(first, bisect_left(tokens, (span.end,))), span.label
 
 

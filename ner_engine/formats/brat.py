@@ -33,14 +33,14 @@ def read(reading: Reading) -> Iterator[Document]:
                     fragments.append(fragment)
                     quotes.append(quoted)
                     lines.append(number)
-    if reading.report.bad_count == bad_before:
-        by_line: dict[int, list[Span]] = {}
-        for number, span in zip(
-            lines, check_quotes(reading, text, fragments, quotes, None, lines), strict=True
-        ):
-            by_line.setdefault(number, []).append(span)
-        spans = [span for n, own in by_line.items() if (span := _rejoin(reading, n, text, own))]
-        yield reading.document(None, text, spans, id=reading.source.stem)
+    if reading.report.bad_count > bad_before:
+        return
+    checked = check_quotes(reading, text, fragments, quotes, None, lines)
+    by_line: dict[int, list[Span]] = {}
+    for number, fragment in zip(lines, checked, strict=True):
+        by_line.setdefault(number, []).append(fragment)
+    spans = [_rejoin(reading, number, text, own) for number, own in by_line.items()]
+    yield reading.document(None, text, filter(None, spans), id=reading.source.stem)
 
 
 def _parse(line: str) -> Iterator[tuple[Span, str | None]]:

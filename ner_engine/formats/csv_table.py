@@ -20,7 +20,8 @@ _DELIMITERS: Final = ",;\t|"
 
 
 def looks_like_table(head: str) -> bool:
-    return max(_fit(head, delimiter)[0] for delimiter in _DELIMITERS) > 1
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in head]
+    return any(_fit(head, delimiter)[0] > 1 for delimiter in present)
 
 
 def _fit(head: str, delimiter: str) -> tuple[int, int]:
@@ -47,8 +48,9 @@ def _cells(source: Source) -> Iterator[Cells]:
     lone_quote = delimiter == "\t" and any(f'{edge}"\t' in head for edge in "\n\t")
     csv.field_size_limit(limits.RECORD_CHARACTERS)
     lines = (part for line in source.lines("") for part in io.StringIO(f"{line}\n", newline=""))
-    quoting = csv.QUOTE_NONE if lone_quote else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)
+    reader = csv.reader(
+        lines, delimiter=delimiter, quotechar=None if lone_quote else '"', strict=True
+    )
     line = 1
     try:
         for cells in reader:

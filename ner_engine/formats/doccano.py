@@ -48,7 +48,8 @@ def _document(reading: Reading, line: int, record: Record, units: "_Units") -> D
     for item in items or ():
         if isinstance(item, str):
             reading.note("other-annotation", f"the category {quote(item)}", line)
-    items = items and [item for item in items if not isinstance(item, str)]
+    if items:  # categories alone say nothing of entities
+        items = [item for item in items if not isinstance(item, str)] or None
     spans = units.settle(line, record, text, [span_from(item) for item in items or ()])
     layers: dict[str, list[Span]] = {}
     for item, span in zip(items or (), spans, strict=True):

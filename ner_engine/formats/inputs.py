@@ -44,10 +44,17 @@ def office_format(source: Source) -> str | None:
     with source.open() as stream, _open_zip(source, stream) as archive:
         names = set(archive.namelist())
         found = next((name for part, name in _OFFICE_PARTS.items() if part in names), None)
-        if found and sum(entry.file_size for entry in archive.infolist()) > limits.OFFICE_BYTES:
-            cause = f"the file unpacks to more than {limits.OFFICE_BYTES // 2**20} MB; divide it"
-            raise source.error("too-large", cause)
+        if found:
+            _check_office_size(source, archive.infolist())
     return found
+
+
+def _check_office_size(source: Source, entries: list[ZipInfo]) -> None:
+    parsed = [e for e in entries if e.filename.endswith(".xml") and "worksheets" not in e.filename]
+    for parts, limit in ((entries, limits.OFFICE_BYTES), (parsed, limits.OFFICE_XML_BYTES)):
+        if sum(entry.file_size for entry in parts) > limit:
+            cause = f"the file's content unpacks to more than {limit // 2**20} MB; divide it"
+            raise source.error("too-large", cause)
 
 
 def _open_zip(source: Source, stream: IO[bytes]) -> ZipFile:
@@ -121,8 +128,13 @@ class Inputs:
 
     def _file(self, path: Path, name: str, relative: PurePosixPath, item: Input) -> Source:
         self._count(name, files=1)
-        size, opener = path.stat().st_size, partial(path.open, "rb")
-        return Source(name, relative, size, opener, self._encoding, annotator=item.annotator)
+        return replace(
+            Source.on_disk(path),
+            name=name,
+            relative=relative,
+            given_encoding=self._encoding,
+            annotator=item.annotator,
+        )
 
     def _open(self, source: Source, depth: int = 0) -> Iterator[Source]:
         """The source itself, or its members if it is an archive."""
@@ -169,7 +181,7 @@ class Inputs:
         with replace(source, opener=opener).open() as stream, copy.open("wb") as out:
             while chunk := stream.read(2**20):
                 self._count(source.name, unpacked=out.write(chunk))
-        return replace(source, size=copy.stat().st_size, opener=partial(copy.open, "rb"))
+        return replace(source, size=copy.stat().st_size, opener=lambda: copy.open("rb"))
 
     @cached_property
     def _scratch(self) -> Path:

@@ -21,7 +21,7 @@ from ner_engine.formats.source import Source
 Record = dict[str, Any]
 T = TypeVar("T")
 
-_KIND_NAMES: Final = {str: "a string", list: "a list", dict: "an object"}
+_KIND_NAMES: Final[dict[type, str]] = {str: "a string", list: "a list", dict: "an object"}
 _BETWEEN_VALUES: Final = re.compile(r"[\s,]*")
 _WHOLE_LINE: Final = re.compile(r"^\{.*\}\s*$", re.MULTILINE)
 
@@ -166,10 +166,12 @@ def span_from(item: object) -> Span:
 
 
 def _whole_number(value: object) -> int:
-    if not re.fullmatch(r"-?\d{1,12}(\.0)?", str(value)):
-        found = "missing" if value is None else quote(value)
-        raise InputError("span-range", f"an offset must be a whole number, but is {found}")
-    return int(str(value).removesuffix(".0"))
+    """An offset that a spreadsheet or a script has turned into a float or a string."""
+    with suppress(ValueError):
+        if (number := float(str(value))).is_integer() and abs(number) < 2**53:
+            return int(number)
+    found = "missing" if value is None else quote(value)
+    raise InputError("span-range", f"an offset must be a whole number, but is {found}")
 
 
 def identifier(value: object) -> str | None:

@@ -54,7 +54,7 @@ def from_record(reading: Reading, line: int, record: Record) -> Document:
 def _spans(text: str, items: object) -> list[Span]:
     spans = []
     for item in expect(items, list, "the spans"):
-        get = (item if type(item) is dict else expect(item, dict, "a span")).get
+        get = expect(item, dict, "a span").get
         span = make_span(get("start"), get("end"), get("label"), get("confidence"))
         if "text" in item and item["text"] != text[span.start : span.end]:
             cause = f"the span {describe(text, span)} says that it is {quote(item['text'])}"

@@ -2,8 +2,7 @@
 
 import os
 import re
-from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ner_engine.formats.reading import quote
 from ner_engine.formats.source import Source
@@ -12,8 +11,7 @@ from ner_engine.formats.token_documents import INVISIBLE
 
 def read_label_map(path: str | os.PathLike[str]) -> dict[str, str]:
     """Rows of `old<TAB>new`. With no tab in a row, a comma, a semicolon or spaces will do."""
-    file = Path(path)
-    source = Source(str(file), PurePosixPath(file.name), 0, partial(file.open, "rb"))
+    source = Source.on_disk(Path(path))
     label_map: dict[str, str] = {}
     for number, line in enumerate(source.lines(), 1):
         line = line.strip(INVISIBLE)

@@ -6,6 +6,7 @@ DOCUMENT_CHARACTERS: Final = 1_000_000
 RECORD_CHARACTERS: Final = 50_000_000  # a line, a JSON value, or a file that is parsed whole
 UNPACKED_BYTES: Final = 4 * 2**30  # all the archives of one reading together
 OFFICE_BYTES: Final = 500 * 2**20  # one DOCX or XLSX file, unpacked
+OFFICE_XML_BYTES: Final = 100 * 2**20  # its XML apart from the sheets, which is held in memory
 FILES: Final = 200_000
 ARCHIVE_DEPTH: Final = 3
 SPAN_DEPTH: Final = 50

@@ -13,6 +13,7 @@ from ner_engine.formats.reading import quote, tidy_or_none
 _AT_CLITIC: Final = 1
 _AT_SPACE: Final = 2
 _INSIDE_WORD: Final = 10
+_LONGEST_WORD: Final = 100
 _TOLERATED: Final = 0.2  # the share of spans that may end inside a word, as people's slips do
 
 
@@ -82,6 +83,8 @@ def _edge_cost(text: str, position: int, *, is_start: bool) -> int:
 
     if position in (0, len(text)) or " " in text[position - 1 : position + 1]:
         return 0
+    window = max(position - _LONGEST_WORD, 0)
+    text, position = text[window : position + _LONGEST_WORD], position - window
     start, end = word_at(text, position)
     if not start < position < end:
         return 0

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Final
+from unicodedata import normalize
 
 from ner_engine.document import Span
 from ner_engine.errors import InputError
@@ -18,6 +19,7 @@ UNITS: Final = (CODE_POINTS, UTF16, GRAPHEMES)
 Convert = Callable[[int], int]
 
 _TWO_UNITS: Final = re.compile("[\U00010000-\U0010ffff]")
+_COMPOSING: Final = re.compile(r"[\u0300-\u036f\u0653-\u0655]")  # macOS may split them off
 # Two characters from outside this class are never one grapheme.
 _MAY_JOIN: Final = re.compile(r"[^\n -~\u00ab\u00bb\u060c\u061b\u061f\u0621-\u064a\u0660-\u066d]+")
 
@@ -69,8 +71,8 @@ def converted(spans: Sequence[Span], convert: Convert | None) -> Sequence[Span]:
 
 
 def same_words(first: str, second: str) -> bool:
-    """Equal but for white space, which tools rewrite when they quote a span."""
-    return first == second or first.split() == second.split()
+    """Equal but for white space and composition, which tools rewrite when they quote a span."""
+    return first == second or normalize("NFC", first).split() == normalize("NFC", second).split()
 
 
 def check_quotes(
@@ -98,9 +100,11 @@ def check_quotes(
     if not wrong:
         return spans
     line_ends = [match.start() + 1 for match in re.finditer("\r\n", text)]
+    composing = [match.start() for match in _COMPOSING.finditer(text)]
     countings: dict[str, Convert | None] = {
         "they count UTF-16 units": converter(text, UTF16),
         "they count a Windows line end as one character": _skipping(line_ends),
+        "they count a letter and its hamza or accent as one character": _skipping(composing),
     }
     if (reading.companion or reading.source).first_bytes(3) == "\ufeff".encode():
         countings["they count the byte order mark"] = lambda offset: max(offset - 1, 0)

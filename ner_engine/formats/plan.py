@@ -29,15 +29,18 @@ def _folder(part: Part) -> str:
 
 
 def _pair(sources: list[Source], format: str | None) -> Iterator[Part]:
-    by_name = {source.name: source for source in sources}
+    by_name = {
+        (source.name.removesuffix(source.relative.suffix) + source.suffix): source
+        for source in sources
+    }
     parts = {
         source: Part(source, group="" if source.annotator else None, annotator=source.annotator)
         for source in sources
     }
     for name, (annotations, text) in PAIRS.items():
-        paired = [source for source in sources if source.name.endswith(annotations)]
+        paired = [source for source in sources if source.name.lower().endswith(annotations)]
         for source in paired:
-            companion = by_name.get(source.name.removesuffix(annotations) + text)
+            companion = by_name.get(source.name[: -len(annotations)] + text)
             if format in (None, name):
                 parts[source] = replace(parts[source], format=name, companion=companion)
                 if companion:
@@ -45,7 +48,7 @@ def _pair(sources: list[Source], format: str | None) -> Iterator[Part]:
             elif companion:
                 del parts[source]
         if format == name:  # a text that nobody has annotated yet
-            for source in (source for source in parts if source.name.endswith(text)):
+            for source in (source for source in parts if source.suffix == text):
                 parts[source] = replace(parts[source], format="text" if name == "brat" else "sgml")
     yield from parts.values()
 

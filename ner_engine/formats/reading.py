@@ -20,7 +20,7 @@ _SPLIT_NAMES = {"validation": "dev", "valid": "dev", "val": "dev"}
 
 def quote(value: object) -> str:
     """A piece of the user's file, short and on one line, for a message."""
-    shown = " ".join(str(value).encode(errors="replace").decode().split())
+    shown = " ".join(str(value)[:500].encode(errors="replace").decode().split())
     return f'"{shown[:60]}…"' if len(shown) > 60 else f'"{shown}"'
 
 
@@ -169,7 +169,8 @@ def _check_text(text: str) -> None:
         cause = f"the document is longer than {limits.DOCUMENT_CHARACTERS:,} characters; divide it"
         raise InputError("too-large", cause)
     if "\0" in text:
-        raise InputError("not-text", "the text holds a NUL character, so it may not be text")
+        cause = "the text holds a NUL character; remove it, or name the encoding if it is UTF-16"
+        raise InputError("not-text", cause)
 
 
 def _check_depth(spans: list[Span]) -> None:

@@ -75,5 +75,6 @@ def _by_content(source: Source) -> str | None:
 
 
 def _by_name(source: Source) -> str | None:
-    is_prose = source.chosen and not source.head().lstrip().startswith("<")
-    return _BY_SUFFIX.get(source.suffix, "text" if is_prose else None)
+    if source.suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[source.suffix]
+    return "text" if source.chosen and not source.head().lstrip().startswith("<") else None

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO, Final
 from zipfile import BadZipFile
 
@@ -34,6 +34,12 @@ class Source:
     chosen: bool = False  # named by the user, not found in a folder or archive
     annotator: str | None = None
     position: int = 0  # bytes read so far
+
+    @classmethod
+    def on_disk(cls, path: Path) -> "Source":
+        return cls(
+            str(path), PurePosixPath(path.name), path.stat().st_size, lambda: path.open("rb")
+        )
 
     @property
     def suffix(self) -> str:

@@ -105,11 +105,17 @@ def _document(reading: Reading, header: Header, rows: list[_Row]) -> Document:
     else:
         text = re.sub(r"\r\n?", "\n", text).strip()  # there are no offsets to honour
     meta = {name: value for name, value in first.others(roles).items() if value}
+    for row in rows[1:]:
+        for column, value in row.others(roles).items():
+            if value and value != meta.get(column):
+                reading.note("attribute", f"{column} {quote(value)}", row.line)
     if first["meta"]:
         meta |= expect(storable(_json(first, "meta")), dict, "the meta cell")
     spans = layers.pop("", None)
-    fields = {"id": first.raw("id").strip() or None, "meta": meta, "split": first["split"]}
-    return reading.document(first.line, text, spans, layers=layers, **fields)
+    name = first.raw("id").strip() or None
+    return reading.document(
+        first.line, text, spans, layers=layers, id=name, meta=meta, split=first["split"]
+    )
 
 
 def _json(row: _Row, role: str) -> Any:
@@ -186,8 +192,20 @@ def table_rows(document: Document) -> list[list[str | int]]:
     ]
     agreed = {"": document.spans} if document.labelled or document.spans else {}
     for annotator, spans in {**agreed, **document.layers}.items():
-        found = [(span.start, span.end, span.label, text[span.start : span.end]) for span in spans]
         rows += [
-            [name, "", "", "", annotator, *cells] for cells in found or [("", "", OUTSIDE, "")]
+            [
+                name,
+                "",
+                "",
+                "",
+                annotator,
+                span.start,
+                span.end,
+                span.label,
+                text[span.start : span.end],
+            ]
+            for span in spans
         ]
+        if not spans:
+            rows.append([name, "", "", "", annotator, "", "", OUTSIDE, ""])
     return [list(map(safe_cell, row)) for row in rows]

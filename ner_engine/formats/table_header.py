@@ -38,12 +38,13 @@ class Header:
 
 def find_header(cells: Sequence[str]) -> Header | None:
     names = [cell.strip(INVISIBLE) for cell in cells]
-    if any(len(name) > _LONGEST_NAME for name in names):
+    if max(map(len, names), default=0) > _LONGEST_NAME:
         return None
     roles: dict[str, int] = {}
     for index, name in enumerate(names):
         if role := _ROLES.get(re.sub(r"[\W_]", "", name).lower()):
             roles.setdefault(role, index)
-    if "sentence" in roles and not roles.keys() & {"text", "token"}:
+    numbers_sentences = "label" in roles and "start" not in roles
+    if "sentence" in roles and not numbers_sentences and not roles.keys() & {"text", "token"}:
         roles["text"] = roles.pop("sentence")
     return Header(names, roles) if roles.keys() & {"text", "token"} else None

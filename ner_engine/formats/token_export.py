@@ -18,6 +18,7 @@ from ner_engine.text.sentences import split_sentences
 from ner_engine.text.tokens import tokenize
 
 _LINE_BREAKING: Final = r"\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029"
+_UNUSUAL: Final = re.compile(rf"[\s{INVISIBLE}]")
 
 
 @dataclass(slots=True)
@@ -93,13 +94,15 @@ def tagged_sentences(
 ) -> Iterator[TaggedSentence]:
     text = document.text
     spans = document.spans if nested else writing.flat(document, document.spans)
-    tokens = _visible(text, cut_tokens(document, writing, spans))
-    spans = fit_spans(document, writing, tokens, spans, nested=nested)
-    unsafe = re.compile(rf"[{_LINE_BREAKING}]" + (r"|\s" if separator == " " else ""))
+    tokens = cut_tokens(document, writing, spans)
     words = [text[start:end] for start, end in tokens]
-    if unsafe.search("".join(words)):
-        writing.note("character", document, "white space inside a token written as _")
-        words = [unsafe.sub("_", word) for word in words]
+    unsafe = re.compile(rf"[{_LINE_BREAKING}]" + (r"|\s" if separator == " " else ""))
+    if _UNUSUAL.search("".join(words)):
+        tokens = _visible(text, tokens)
+        words = [unsafe.sub("_", text[start:end]) for start, end in tokens]
+        if any(unsafe.search(text, start, end) for start, end in tokens):
+            writing.note("character", document, "white space inside a token written as _")
+    spans = fit_spans(document, writing, tokens, spans, nested=nested)
     respell = partial(re.compile(rf"[|{_LINE_BREAKING}{re.escape(separator)}]").sub, "_")
     entities = [
         (*cover(tokens, span)[:2], writing.label(document, span, respell)) for span in spans
@@ -110,8 +113,8 @@ def tagged_sentences(
     if "\n".join(" ".join(words[first:last]) for first, last in slices) != text:
         writing.note("spacing", document)
     for first, last in slices:
-        own_tags = tags[first:last]
-        yield TaggedSentence(words[first:last], [column[first:last] for column in values], own_tags)
+        own = slice(first, last)
+        yield TaggedSentence(words[own], [column[own] for column in values], tags[own])
 
 
 def _visible(text: str, tokens: Sequence[Range]) -> Sequence[Range]:
@@ -136,10 +139,11 @@ def _tags(entities: list[Entity], length: int, scheme: str, separator: str) -> l
             levels.append([entity])
         else:
             level.append(entity)
+    if scheme == "IOB1" and len(levels) > 1:
+        scheme = "IOB2"  # without B-, an entity runs into a nested one of its class beside it
     tags = encode(levels[0], length, scheme)
     for level in levels[1:]:
-        # Without B-, a nested entity could not be told from one of its class that ends beside it.
-        for index, tag in enumerate(encode(level, length, "IOB2" if scheme == "IOB1" else scheme)):
+        for index, tag in enumerate(encode(level, length, scheme)):
             if tag != OUTSIDE:
                 tags[index] += separator + tag
     return tags

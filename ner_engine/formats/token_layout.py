@@ -1,5 +1,6 @@
 """Which column of a token-per-line file holds what, judged from its first lines."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from ner_engine.tagging_scheme import clean_tag
 DOCUMENT_MARK: Final = "-DOCSTART-"
 _SEPARATORS: Final = ("\t", None, ",", ";", "|")  # None is any white space
 _CHUNKS: Final = frozenset("NP VP PP ADJP ADVP SBAR PRT INTJ CONJP LST UCP NC VC PC".split())  # noqa: SIM905
-_SAMPLE_LINES: Final = 2000
+_TAG_LIKE: Final = re.compile(r"[Oo](?![A-Za-z])|[BIESLUMbieslum]-")
+_SAMPLE_LINES: Final = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,7 @@ class Layout:
 
 def is_comment(line: str) -> bool:
     """Whether a line is a comment, and not the token # with its tag."""
-    return line.startswith("#") and not any(map(_is_tag, line.split()[1:]))
+    return line.startswith("#") and (" = " in line or not any(map(_is_tag, line.split()[1:])))
 
 
 def split_line(line: str, separator: str | None) -> list[str]:
@@ -37,7 +39,7 @@ def split_line(line: str, separator: str | None) -> list[str]:
 
 
 def looks_tagged(head: str) -> bool:
-    lines = _sample(head)
+    lines = _sample(head) if _TAG_LIKE.search(head) else []
     if not lines:
         return False
     rows = _rows(lines, _separator(lines))

@@ -14,6 +14,7 @@ from ner_engine.tagging_scheme import OUTSIDE, Entity, clean_tag, decode, decode
 LONGEST_SENTENCE: Final = 2000  # a longer run of tokens lacks its sentence breaks
 _STOPS: Final = frozenset(".!?؟")
 _RARE: Final = 10
+_UNWANTED: Final = "\n"  # ends a label that is decoded only so that its entities can be counted
 
 
 @dataclass(slots=True)
@@ -37,22 +38,25 @@ class Tags:
         self._lines: dict[str, list[int]] = defaultdict(list)
 
     def clean(self, written: str) -> str | None:
+        """The tag as it will be decoded, or None if it is not one."""
         if written not in self.known:
-            label_map = self._reading.label_map
-            tag = clean_tag(label_map.get(written, written)) or clean_tag(written)
+            tag = self._map(written, clean_tag(written))
             if tag is None:
                 return None
-            new = label_map.get(tag[2:], OUTSIDE)
-            if self._map_first and new != OUTSIDE and written not in label_map:
-                tag = tag[:2] + new
-            if (
-                written in label_map
-                and tag == OUTSIDE
-                and clean_tag(written) not in (None, OUTSIDE)
-            ):
-                self._reading.note("mapped-out", f"every {written}")
             self.known[written] = tag
         return self.known[written]
+
+    def _map(self, written: str, tag: str | None) -> str | None:
+        label_map = self._reading.label_map
+        if written in label_map and (whole := clean_tag(label_map[written])):
+            if whole != OUTSIDE or tag in (None, OUTSIDE):
+                return whole
+            return f"{tag}{_UNWANTED}"
+        if tag is None or tag[2:] not in label_map:
+            return tag
+        if label_map[tag[2:]] == OUTSIDE:
+            return tag + _UNWANTED
+        return tag[:2] + label_map[tag[2:]] if self._map_first else tag
 
     def sentence(
         self,
@@ -73,12 +77,15 @@ class Tags:
         self, lines: Sequence[int], words: Sequence[str], entities: list[Entity]
     ) -> Iterator[Entity]:
         for first, last, label in entities:
-            new = self._reading.label_map.get(label, label)
-            if new == OUTSIDE:
-                detail = f"{label} {quote(' '.join(words[first:last]))}"
+            if label.endswith(_UNWANTED):
+                detail = f"{label.removesuffix(_UNWANTED)} {quote(' '.join(words[first:last]))}"
                 self._reading.note("mapped-out", detail, lines[first])
             else:
-                yield first, last, label if self._map_first else new
+                yield (
+                    first,
+                    last,
+                    label if self._map_first else self._reading.label_map.get(label, label),
+                )
 
     def sentences(self, rows: list[Row]) -> Iterator[Sentence]:
         """The rows as a sentence, or as none if a tag is bad."""

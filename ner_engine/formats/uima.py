@@ -22,6 +22,7 @@ class Annotation:
     start: int  # UTF-16 units
     end: int
     label: str | None
+    other_values: Sequence[str] = ()  # of its other features, such as a link
     line: int | None = None
 
 
@@ -58,6 +59,8 @@ def document(
             )
             continue
         start, end = to_points(annotation.start), to_points(annotation.end)
+        for value in annotation.other_values:
+            reading.note("attribute", f"{place} {quote(value)}", annotation.line)
         label = (annotation.label or "").strip()
         if not label:
             reading.note("no-label", f"{place} {quote(text[start:end])}", annotation.line)

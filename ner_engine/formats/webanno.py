@@ -32,6 +32,7 @@ class _Layer:
     is_span: bool
     column: int  # of its labels, after the token
     has_labels: bool
+    other_columns: list[int]
 
 
 def read(reading: Reading) -> Iterator[Document]:
@@ -79,7 +80,8 @@ class _Parser:
         feature = uima.label_feature(name, features)
         has_labels = feature in features
         column = self._width + (features.index(feature) if feature and has_labels else 0)
-        self._layers.append(_Layer(name, line.startswith("#T_SP"), column, has_labels))
+        others = [i for i in range(self._width, self._width + len(features)) if i != column]
+        self._layers.append(_Layer(name, line.startswith("#T_SP"), column, has_labels, others))
         self._width += len(features) or 1
 
     def _row(self, number: int, row: re.Match[str]) -> None:
@@ -102,8 +104,13 @@ class _Parser:
             self.tokens.append((start, end))
         for layer in self._layers:
             if cells[layer.column] != "_":
-                for value in _STACKED.findall(cells[layer.column]):
-                    self._annotate(number, layer, value, start, end)
+                others = [_STACKED.findall(cells[column]) for column in layer.other_columns]
+                for depth, value in enumerate(_STACKED.findall(cells[layer.column])):
+                    own = [stack[depth] for stack in others if depth < len(stack)]
+                    values = [each for each in own if each[0] not in "_*"]
+                    self._annotate(
+                        layer, value, Annotation(layer.name, start, end, None, values, number)
+                    )
 
     def _place_sentence(self, start: int) -> None:
         gap = start - len(self.units) // 2
@@ -114,17 +121,19 @@ class _Parser:
         self.sentences.append((start, len(self.units) // 2))
         self._waiting.clear()
 
-    def _annotate(self, number: int, layer: _Layer, value: str, start: int, end: int) -> None:
+    def _annotate(self, layer: _Layer, value: str, piece: Annotation) -> None:
+        """Label one row's piece of an annotation, and tie it to the others."""
+        name = uima.short_name(layer.name)
         if not layer.is_span:
-            self._reading.note("relation", f"{uima.short_name(layer.name)} {quote(value)}", number)
+            self._reading.note("relation", f"{name} {quote(value)}", piece.line)
             return
         written, tie = _LABEL_AND_ID.fullmatch(value).groups()  # type: ignore[union-attr]
-        label = None if written == "*" else _unescape(written).encode(errors="replace").decode()
-        if not layer.has_labels and layer.name != uima.NAMED_ENTITY:
-            label = uima.short_name(layer.name)
-        key = (layer.name, tie) if tie else object()
-        whole = self.annotations.setdefault(key, Annotation(layer.name, start, end, label, number))
-        whole.start, whole.end = min(whole.start, start), max(whole.end, end)
+        if not layer.has_labels:
+            piece.label = None if layer.name == uima.NAMED_ENTITY else name
+        elif written != "*":
+            piece.label = _unescape(written).encode(errors="replace").decode()
+        whole = self.annotations.setdefault((layer.name, tie) if tie else object(), piece)
+        whole.start, whole.end = min(whole.start, piece.start), max(whole.end, piece.end)
 
 
 def _unescape(written: str) -> str:

@@ -71,9 +71,8 @@ def _annotations(reading: Reading, layer: str, elements: list[Element]) -> Itera
         if "Governor" in names:
             reading.note("relation", uima.short_name(layer))
             continue
-        if element.get("identifier"):
-            reading.note("attribute", f"the link {quote(element.get('identifier'))}")
-        yield Annotation(layer, *_range(element), element.get(feature, default))
+        others = [value for name in names if name != feature and (value := element.get(name))]
+        yield Annotation(layer, *_range(element), element.get(feature, default), others)
 
 
 @cache

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import tracemalloc
 
 import docx
 import openpyxl
@@ -116,9 +117,10 @@ def test_nothing_to_read_is_an_error(tmp_path):
         ("UNPACKED_BYTES", zipped({"a.txt": TEXT}), "too-large"),
         ("UNPACKED_BYTES", gzip.compress(TEXT.encode()), "too-large"),
         ("OFFICE_BYTES", zipped({"word/document.xml": TEXT}), "too-large"),
+        ("OFFICE_XML_BYTES", zipped({"word/document.xml": TEXT}), "too-large"),
         ("RECORD_CHARACTERS", json_lines({"text": "a" * 300_000}), "too-large"),
     ],
-    ids=["files", "zip", "gzip", "office", "record"],
+    ids=["files", "zip", "gzip", "office", "office xml", "record"],
 )
 def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit, content, code):
     monkeypatch.setattr(limits, limit, 10)
@@ -171,6 +173,24 @@ TABLES = {
 def test_tables_as_people_save_them(tmp_path, content):
     [document], _ = load(save(tmp_path, "a.txt", content))
     assert (document.text, named(document)) == (TEXT, [("PER", "سالم"), ("LOC", "عمان")])
+
+
+def test_a_quotation_mark_is_a_token_in_a_table_with_tabs(tmp_path):
+    [document], _ = load(save(tmp_path, "a.tsv", 'word\ttag\n"\tO\nدبي\tB-LOC\n"\tO\n'))
+    assert (document.text, named(document)) == ('" دبي "', [("LOC", "دبي")])
+
+
+def test_ex4_reading_and_writing_hold_little_in_memory(tmp_path):
+    path = tmp_path / "a.json"
+    formats.write(
+        (Document(NEWS * 200, [Span(9, 14, "ORG")]) for _ in range(800)), path, "label-studio"
+    )
+    tracemalloc.start()
+    report = formats.write(formats.read(path, encoding="utf-8"), tmp_path / "b.jsonl")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert report.documents == 800
+    assert peak < path.stat().st_size / 4
 
 
 def test_a_table_of_texts_keeps_its_other_columns(tmp_path):

@@ -148,7 +148,13 @@ def test_brat_rejoins_lines_and_lists_what_it_cannot_hold(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "start"), [("خبر\r\nزار سالم", 9), ("خبر\r\nزار سالم", 8), ("\ufeffخبر\nزار سالم", 9)]
+    ("text", "start"),
+    [
+        ("خبر\r\nزار سالم", 9),
+        ("خبر\r\nزار سالم", 8),
+        ("\ufeffخبر\nزار سالم", 9),
+        ("\u0627\u0654مس زار سالم", 8),
+    ],
 )
 def test_brat_offsets_follow_their_quotes_after_the_text_was_saved_again(tmp_path, text, start):
     save(tmp_path, "a.txt", text)
@@ -170,6 +176,17 @@ def test_webanno_finds_its_column_and_ties_rows_by_id(tmp_path):
     assert (refusal(shifted).code, refusal(shifted).line) == ("span-text", 7)
 
 
+def test_links_on_entities_are_listed(tmp_path):
+    save(tmp_path, "a.tsv", webanno("_", "_", "LOC").replace("_\tLOC", "Q3805\tLOC"))
+    save(
+        tmp_path, "b.xmi", xmi('ner:NamedEntity begin="9" end="13" value="LOC" identifier="Q3805"')
+    )
+    _, report = load(tmp_path)
+    assert [(note.kind, note.detail) for note in report.notes] == [
+        ("attribute", '9-13 "Q3805"')
+    ] * 2
+
+
 def test_xmi_reads_a_teams_own_layer_without_its_type_system(tmp_path):
     own, standard = 'own:Name begin="4" end="8" kind="شخص"', 'ner:Location begin="9" end="13"'
     assert named(load(save(tmp_path, "a.xmi", xmi(own)))[0][0]) == [("شخص", "سالم")]
@@ -185,7 +202,8 @@ def test_an_offset_inside_an_emoji_is_refused(tmp_path):
 
 
 def test_enamex_counts_offsets_after_decoding(tmp_path):
-    content = 'س&amp;ص <ENAMEX TYPE="ORG">بنك <enamex type=GPE>مصر</enamex></ENAMEX> <TIMEX TYPE="DATE">أمس</TIMEX>'
+    content = 'س&amp;ص <ENAMEX TYPE="ORG">بنك <enamex type=GPE>مصر</enamex></ENAMEX>'
+    content += ' <TIMEX TYPE="DATE">أمس</TIMEX>'
     [document], _ = load(save(tmp_path, "a.txt", content))
     assert document.text == "س&ص بنك مصر أمس"
     assert named(document) == [("ORG", "بنك مصر"), ("GPE", "مصر"), ("DATE", "أمس")]

@@ -9,6 +9,7 @@ from ner_engine import formats
 from ner_engine.document import Document, Span
 from ner_engine.formats.reading import describe, tidy_or_none
 from ner_engine.spans import split_clashes
+from ner_engine.tagging_scheme import SCHEMES
 from ner_engine.text.tokens import tokenize
 from tests.engine.corpus_files import load
 
@@ -162,6 +163,16 @@ def test_random_documents_come_back_with_exactly_the_reported_losses(tmp_path, n
         found = differences(before, after, notes)
         assert found <= reported, before
         assert reported - {"nesting", "span", "label", "split-token"} <= found, before
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_nested_conll_keeps_every_span_in_each_scheme(tmp_path, scheme):
+    chance = random.Random(scheme)
+    documents = [random_document(chance, number) for number in range(150)]
+    report = formats.write(documents, tmp_path / "a.conll", "conll", scheme=scheme, nested=True)
+    assert not report.counts["nesting"]
+    for before, after in zip(documents, load(tmp_path / "a.conll")[0], strict=True):
+        differences(before, after, [note for note in report.notes if note.file == before.id])
 
 
 def test_im4_wifaq_jsonl_loses_nothing(tmp_path):

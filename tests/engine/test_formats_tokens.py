@@ -121,6 +121,13 @@ def test_a_map_is_applied_once_and_joins_no_neighbours(tmp_path):
     assert named(document) == [("LOC", "دبي"), ("LOC", "النيل"), ("GPE", "سالم")]
 
 
+@pytest.mark.parametrize("prefix", ["B", "I"])
+def test_a_label_may_take_the_name_of_one_that_is_dropped(tmp_path, prefix):
+    path = save(tmp_path, "a.txt", f"دبي {prefix}-GPE\nالنيل {prefix}-LOC\n")
+    [document], report = load(path, label_map={"GPE": "LOC", "LOC": "O"})
+    assert (named(document), report.counts) == ([("LOC", "دبي")], {"mapped-out": 1})
+
+
 def test_a_bad_line_costs_only_its_sentence_when_skipped(tmp_path):
     [document], report = load(save(tmp_path, "a.txt", CLEAN.replace("ثم O", "ثم")), skip_bad=True)
     assert document.text == "زار سالم حداد عمان ,"
