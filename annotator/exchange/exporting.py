@@ -1,6 +1,6 @@
 """A project's documents and layers as a stream, with an account of what is in and what is out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import IO, Any, Final
@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotator.corpus.models import Document as StoredDocument
 from annotator.corpus.queries import as_engine_document
-from annotator.errors import Refusal
+from annotator.errors import Conflict, Refusal
 from annotator.exchange.notes import list_notes
 from annotator.exchange.options import ALL, GOLD, annotator_in
 from annotator.exchange.people import find_person, names_in
@@ -65,12 +65,12 @@ class Export:
         self._names = names or names_in(project)
         self._tagset = Tagset.of(project.pk)
         self._documents = self._spans = 0
+        self._list_layers()
         self._ids = self._select(project, split, None if ids is None else set(ids))
 
     def _select(self, project: Project, split: str | None, ids: set[int] | None) -> list[int]:
         cases = cases_of(project).filter(document__split=split) if split else cases_of(project)
         columns = ("pk", "document__name", "stage", "flag", "calibration", "sealed")
-        present = set(self._wanted().values_list("case", flat=True))
         hidden = self._hidden(project)
         chosen = []
         for pk, name, stage, flag, calibration, sealed in cases.order_by("pk").values_list(
@@ -83,18 +83,27 @@ class Export:
                 why = "flagged" if flag else "calibration"
             elif sealed and pk in hidden:
                 why = "blind"
-            elif self.layer != ALL and pk not in present:
+            elif self.layer != ALL and pk not in self._main:
                 why = "no-gold" if self.layer == GOLD else "not-annotated"
             if why:
                 self.report.note(why, str(Stage(stage).label), name or f"document-{pk}")
-            if in_corpus and (self.layer == ALL or pk in present):
+            if in_corpus and (self.layer == ALL or pk in self._main):
                 chosen.append(pk)
+        if self.layer == ALL:
+            later = self._layers.exclude(_BLIND_ANNOTATION).exclude(kind=Layer.Kind.GOLD)
+            by_case = Counter(later.values_list("case", flat=True))
+            self.report.counts["later-layers"] = sum(by_case[pk] for pk in chosen)
         return chosen
 
-    def _wanted(self) -> QuerySet[Layer]:
-        if self._owner:
-            return self._layers.filter(_BLIND_ANNOTATION, owner=self._owner)
-        return gold_of(self._layers)
+    def _list_layers(self) -> None:
+        """Settles which layers go out. A submitted one never changes, so it can be read later."""
+        blind = self._layers.filter(_BLIND_ANNOTATION)
+        main = blind.filter(owner=self._owner) if self._owner else gold_of(self._layers)
+        self._main: dict[int, int] = dict(main.values_list("case", "pk"))
+        self._named: dict[int, dict[str, int]] = defaultdict(dict)
+        if self.layer == ALL:
+            for case, owner, pk in blind.order_by("seat").values_list("case", "owner", "pk"):
+                self._named[case][self._names.get(owner, f"user-{owner}")] = pk
 
     def _hidden(self, project: Project) -> set[int]:
         """Documents with wanted work that the reader may not see. Who submitted is no secret."""
@@ -106,28 +115,25 @@ class Export:
         return set(work.values_list("case", flat=True))
 
     def documents(self) -> Iterator[Document]:
-        self._documents = self._spans = self.report.counts["later-layers"] = 0
+        self._documents = self._spans = 0
         for first in range(0, len(self._ids), PART):
             self._progress(first / len(self._ids))
             ids = self._ids[first : first + PART]
-            wanted = self._wanted().filter(case__in=ids).values_list("case", "spans")
-            spans = {case: read_spans(rows, self._tagset) for case, rows in wanted}
-            layers = self._annotations(ids) if self.layer == ALL else {}
+            spans = self._spans_by_layer(ids)
             for row in StoredDocument.objects.filter(pk__in=ids).defer("sketch").order_by("pk"):
-                if self.layer == ALL or row.pk in spans:  # it may have been flagged meanwhile
-                    document = as_engine_document(row, spans.get(row.pk), layers.get(row.pk))
-                    self._documents += 1
-                    self._spans += sum(map(len, [document.spans, *document.layers.values()]))
-                    yield document
+                layers = {name: spans[pk] for name, pk in self._named.get(row.pk, {}).items()}
+                document = as_engine_document(row, spans.get(self._main.get(row.pk, 0)), layers)
+                self._documents += 1
+                self._spans += sum(map(len, [document.spans, *layers.values()]))
+                yield document
 
-    def _annotations(self, ids: list[int]) -> dict[int, dict[str, list[Span]]]:
-        layers = self._layers.filter(case__in=ids).exclude(kind=Layer.Kind.GOLD)
-        self.report.counts["later-layers"] += layers.exclude(_BLIND_ANNOTATION).count()
-        found: dict[int, dict[str, list[Span]]] = defaultdict(dict)
-        blind = layers.filter(_BLIND_ANNOTATION).order_by("seat")
-        for case, owner, rows in blind.values_list("case", "owner", "spans"):
-            found[case][self._names.get(owner, f"user-{owner}")] = read_spans(rows, self._tagset)
-        return found
+    def _spans_by_layer(self, ids: list[int]) -> dict[int, list[Span]]:
+        wanted = [self._main[case] for case in ids if case in self._main]
+        wanted += [pk for case in ids for pk in self._named.get(case, {}).values()]
+        found = Layer.objects.filter(pk__in=wanted).values_list("pk", "spans")
+        if len(found) < len(wanted):
+            raise Conflict(_("An import was undone during the export. Export again."))
+        return {pk: read_spans(rows, self._tagset) for pk, rows in found}
 
     def needs_zip(self, format: str) -> bool:
         """Whether the format holds one layer a file, so that every layer takes a zip of files."""
@@ -142,8 +148,7 @@ class Export:
             formats.write(self.documents(), out, format, report=self.report, **writing)
             return
         file, folders = f"corpus{formats.FORMATS[format].suffix}", set[str]()
-        annotating = self._layers.filter(_BLIND_ANNOTATION).values_list("owner", flat=True)
-        names = sorted(self._names.get(owner, f"user-{owner}") for owner in set(annotating))
+        names = sorted({name for case in self._ids for name in self._named.get(case, ())})
         with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             for name in [None, *names]:
                 folder = "" if name is None else f"{ANNOTATORS_FOLDER}/{free_name(name, folders)}/"

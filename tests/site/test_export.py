@@ -104,12 +104,13 @@ def test_every_layer_survives_a_format_of_one_layer_or_many(desk, dalia, under_w
 
 
 def test_ex4_many_documents_go_in_and_out_in_parts_with_progress(desk, project):
-    lines = (record(f"{TEXT} {number}", SALIM, id=str(number)) for number in range(20_000))
-    assert desk.bring(jsonl(*lines))["added"] == 20_000
+    """benchmarks/exchange.py measures the time and memory of 25,000."""
+    lines = (record(f"{TEXT} {number}", SALIM, id=str(number)) for number in range(4000))
+    assert desk.bring(jsonl(*lines))["added"] == 4000
     steps = []
     export = Export(project, all_layers(project), progress=steps.append)
-    assert [int(one.id) for one in export.documents()] == list(range(20_000))
-    assert len(steps) == 20_000 / PART
+    assert [int(one.id) for one in export.documents()] == list(range(4000))
+    assert len(steps) == 4000 / PART
     assert steps == sorted(steps)
 
 

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Document
@@ -49,6 +49,10 @@ class _Packer:
         self._people: set[int] = set()
         self.count = self.layers = 0
         self.report = Report()
+        if reader:
+            hidden = all_layers(project).exclude(pk__in=visible_layers(reader).values("pk"))
+            self._partly_hidden = set(hidden.values_list("case", flat=True))
+            self._rulings = list(visible_rulings(reader).values_list("pk", flat=True))
 
     def _records(self, table: Table, rows: QuerySet[Any], *more: str) -> list[Record]:
         records = list(rows.order_by("pk").values("pk", *table.fields, *more))
@@ -108,14 +112,12 @@ class _Packer:
         """Documents that go as if no one had begun them, and whether anyone has."""
         if self._reader is None:
             return {}
-        seen = visible_layers(self._reader).filter(case__in=ids).values("pk")
-        unseen = all_layers(self._project).filter(case__in=ids).exclude(pk__in=seen)
-        cases = Case.objects.filter(Q(sealed=True) | Q(pk__in=unseen.values("case")), pk__in=ids)
-        return {pk: seats > 0 for pk, seats in cases.values_list("pk", "seats")}
+        cases = Case.objects.filter(pk__in=ids).values_list("pk", "sealed", "seats")
+        return {pk: seats > 0 for pk, sealed, seats in cases if sealed or pk in self._partly_hidden}
 
     def _readable(self, name: str, rows: QuerySet[Any]) -> QuerySet[Any]:
         if name == "rulings" and self._reader:
-            return rows & visible_rulings(self._reader)
+            return rows.filter(pk__in=self._rulings)
         if name == "layers" and self._reader:
             self.report.counts["drafts"] += rows.filter(status=Layer.Status.DRAFT).count()
             return rows.filter(status=Layer.Status.SUBMITTED)
