@@ -12,6 +12,7 @@ from annotator.accounts import links
 from annotator.demo.seeding import seed_demo
 from annotator.exchange.services import start_unarchive
 from annotator.jobs.runner import run_queued
+from annotator.learning.services import start_retraining
 from annotator.projects.classes import edit_class
 from annotator.projects.invitations import invite
 from annotator.web.urls import urlpatterns
@@ -32,7 +33,9 @@ def prepare(demo):
     client.post(reverse("import", args=["demo"]), {"files": file})
     client.post(reverse("export", args=["demo"]), {"action": "archive"})
     unarchiving = start_unarchive(admin.user, SimpleUploadedFile("broken.zip", b"no"), "copy", {})
-    run_queued()
+    for features in ("cicero", "default"):
+        start_retraining(project, admin.user, features=features)
+        run_queued()
     gold, waiting = (project.cases.filter(stage=stage).last() for stage in ("gold", "adjudication"))
     return [
         (None, reverse("sign-in")),
@@ -40,6 +43,7 @@ def prepare(demo):
         (None, reverse("set-password", args=[links.invite("newcomer")[1]])),
         ("hala", reverse("unarchive-job", args=[unarchiving.pk])),
         ("hala", reverse("document", args=["demo", gold.pk])),
+        ("hala", reverse("model-comparison", args=["demo"], query={"a": 1, "b": 2})),
         ("hala", reverse("adjudicate", args=["demo", waiting.pk])),
         ("omar", reverse("feedback", args=["demo"])),
         ("omar", reverse("guidelines", args=["demo"])),
