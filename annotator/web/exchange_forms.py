@@ -123,7 +123,8 @@ class ImportForm(forms.Form):
             targets = {AUTO: _("Annotators' layers, and any agreed gold")}
         elif self.preview.get("has_confidences"):
             targets = {GOLD: _("Gold")}
-            self.initial["target"] = self.before.target.replace(AUTO, SUGGESTIONS)
+            if self.before.target == AUTO:
+                self.initial["target"] = SUGGESTIONS
         targets[SUGGESTIONS] = _("Suggestions, for annotators to accept or reject")
         targets[TEXT] = _("Nothing: import the text alone")
         if not self.preview.get("has_pairs"):

@@ -1,16 +1,20 @@
 import io
 import json
+from datetime import timedelta
 from zipfile import ZipFile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.demo.seeding import seed_demo
-from annotator.exchange.archive import layout
+from annotator.exchange.archive import layout, unpacking
 from annotator.exchange.archive.packing import write_archive
 from annotator.exchange.archive.unpacking import read_archive
+from annotator.exchange.models import Restoring
+from annotator.exchange.tasks import sweep
 from annotator.jobs.runner import run_queued
 from annotator.projects.classes import merge_class
 from annotator.projects.models import Project
@@ -109,6 +113,21 @@ def test_tw1_an_archive_from_the_web_holds_no_blind_work(project, amal, badr, ch
     assert list(copy.cases.order_by("pk").values_list("stage", flat=True)) == ["gold", "new"]
     assert [spans_of(one["spans"]) for one in Desk(copy, root).records()] == [[SALIM]]
     assert not Layer.objects.filter(case__project=copy, owner__in=[amal, badr]).exists()
+
+
+def test_an_unpacking_that_was_killed_is_swept_away(case, amal, tmp_path, monkeypatch):
+    def die(_outcome):
+        raise SystemExit
+
+    annotate(case, amal, SALIM)
+    monkeypatch.setattr(unpacking, "abandon", lambda restoring: None)  # the killed tidy nothing
+    with pytest.raises(SystemExit):
+        unpack(pack(case.project), tmp_path, slug="copy", finish=die)
+    assert Project.objects.count() == 2
+    assert not Project.objects.filter(slug="copy").exists()
+    Restoring.objects.update(touched_at=timezone.now() - timedelta(hours=1))
+    sweep()
+    assert (Project.objects.count(), User.objects.count(), Case.objects.count()) == (1, 1, 1)
 
 
 def altered(content, member, change):

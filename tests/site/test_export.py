@@ -6,9 +6,11 @@ import pytest
 from annotator.corpus.models import Document
 from annotator.exchange.exporting import PART, Export
 from annotator.jobs.models import Job
+from annotator.projects.models import Workflow
 from annotator.projects.services import create_project
 from annotator.workflow.access import all_layers
 from annotator.workflow.flags import flag_case
+from annotator.workflow.team import change_project
 from ner_engine.formats import FORMATS
 from tests.cast import AMMAN, SALIM, TEXT, add_document, adjudicate, annotate, join, member_of
 from tests.site.transfers import Desk, counts, jsonl, record, spans_of
@@ -44,6 +46,17 @@ def test_ex1_it_says_what_is_in_what_is_out_and_why(desk, under_way):
 def test_ex1_with_nothing_final_it_explains_the_empty_file(desk, case):
     result, content = desk.fetch(format="conll")
     assert (content, result["documents"], counts(result)) == (b"", 0, {"no-gold": 1})
+
+
+@pytest.mark.parametrize("workflow", Workflow.values)
+def test_ex1_only_someone_working_alone_makes_gold_by_submitting(desk, project, amal, workflow):
+    change_project(project, workflow=workflow, allows_nesting=True)
+    nested = [(4, 13, "ORG"), AMMAN]
+    desk.bring(jsonl(record(TEXT, *nested)), target="annotator:amal")
+    assert [spans_of(one["spans"]) for one in desk.records(layer="annotator:amal")] == [nested]
+    result, _content = desk.fetch()
+    expected = (2, {}) if workflow == Workflow.SOLO else (0, {"no-gold": 1})
+    assert (result["spans"], counts(result)) == expected
 
 
 def test_tw1_an_admin_exports_no_blind_work_but_the_command_line_does(desk, project, under_way):
