@@ -53,7 +53,8 @@ def test_ex1_only_someone_working_alone_makes_gold_by_submitting(desk, project, 
     change_project(project, workflow=workflow, allows_nesting=True)
     nested = [(4, 13, "ORG"), AMMAN]
     desk.bring(jsonl(record(TEXT, *nested)), target="annotator:amal")
-    assert [spans_of(one["spans"]) for one in desk.records(layer="annotator:amal")] == [nested]
+    own = [spans_of(one["spans"]) for one in desk.records(layer="annotator:amal")]
+    assert own == ([] if project.annotators_per_document == 2 else [nested])  # a pair is blind
     result, _content = desk.fetch()
     expected = (2, {}) if workflow == Workflow.SOLO else (0, {"no-gold": 1})
     assert (result["spans"], counts(result)) == expected
