@@ -91,7 +91,7 @@ class _Parser:
             return None
         table = list(zip(*rows, strict=True))
         words = [word.strip(INVISIBLE) for word in table[layout.word]]
-        if "" in words or DOCUMENT_MARK in words:
+        if "" in words or DOCUMENT_MARK in words or (layout.may_quote and '"' in "".join(words)):
             return None
         try:
             tags = list(map(self._tags.known.__getitem__, table[layout.tags[0]]))

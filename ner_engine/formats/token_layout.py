@@ -13,6 +13,8 @@ DOCUMENT_MARK: Final = "-DOCSTART-"
 _SEPARATORS: Final = ("\t", None, ",", ";", "|")  # None is any white space
 _CHUNKS: Final = frozenset("NP VP PP ADJP ADVP SBAR PRT INTJ CONJP LST UCP NC VC PC".split())  # noqa: SIM905
 _TAG_LIKE: Final = re.compile(r"[Oo](?![A-Za-z])|[BIESLUMbieslum]-")
+_SPACES: Final = re.compile(r"[ \t]+")  # a no-break space may be inside a token
+_QUOTED_TOKEN: Final = re.compile(r'"((?:[^"]|"")+)"(?=[,;|])')  # as a spreadsheet saves it
 _SAMPLE_LINES: Final = 1000
 
 
@@ -25,6 +27,10 @@ class Layout:
     columns: dict[str, int]
     opens_with_inside: bool  # IOB1
 
+    @property
+    def may_quote(self) -> bool:
+        return self.separator not in ("\t", None)
+
 
 def is_comment(line: str) -> bool:
     """Whether a line is a comment, and not the token # with its tag."""
@@ -32,10 +38,17 @@ def is_comment(line: str) -> bool:
 
 
 def split_line(line: str, separator: str | None) -> list[str]:
-    fields = [field.strip(INVISIBLE) for field in line.split(separator)]
-    if separator not in ("\t", None) and line.startswith(separator * 2):
-        return [line[0], *filter(None, fields)]  # the token is the separator itself
-    return [*fields[:1], *filter(None, fields[1:])]
+    if separator is None:
+        fields = _SPACES.split(line.strip(" \t"))
+        fields = fields if len(fields) > 1 else line.split() or fields
+    elif separator != "\t" and line.startswith(separator * 2):
+        fields = [separator, *line.split(separator)]  # the token is the separator itself
+    elif separator != "\t" and (quoted := _QUOTED_TOKEN.match(line)):
+        fields = [quoted[1].replace('""', '"'), *line[quoted.end() :].split(separator)]
+    else:
+        fields = line.split(separator)
+    token, *others = (field.strip(INVISIBLE) for field in fields)
+    return [token, *filter(None, others)]
 
 
 def looks_tagged(head: str) -> bool:

@@ -50,6 +50,19 @@ def test_conll_as_people_save_it_reads_like_a_clean_file(tmp_path, content):
     assert document.sentences == [(0, 20), (21, 27)]
 
 
+@pytest.mark.parametrize(
+    ("content", "token"),
+    [
+        ('زار,O\n",",O\n', ","),
+        ('زار;O\n\n"""";O\n', '"'),
+        ('زار,O\n",O\n', '"'),
+        ("زار O\n10\u00a0000 O\n", "10\u00a0000"),
+    ],
+)
+def test_a_token_may_hold_a_separator_or_a_quotation_mark(tmp_path, content, token):
+    assert words(load(save(tmp_path, "a.txt", content))[0][0]) == ["زار", token]
+
+
 def test_extra_columns_are_kept_and_chunks_are_no_entities(tmp_path):
     content = "-DOCSTART-\t-X-\t-X-\tO\n\nزار\tVBD\tB-VP\tO\nسالم\tNNP\tB-NP\tB-PER\n\n"
     [document], _ = load(save(tmp_path, "a.txt", content))
