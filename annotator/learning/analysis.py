@@ -35,6 +35,7 @@ ERROR_KINDS: Final = {
 ENOUGH_EXAMPLES: Final = 100
 _FEWEST_TO_JUDGE: Final = 10  # dev entities of a class
 _FAR_BEHIND: Final = 0.1  # in F1
+_GOOD_ENOUGH: Final = 0.9  # F1; percentages and the like reach it from a few examples
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def compare_versions(member: Membership, a: ModelVersion, b: ModelVersion) -> di
 
 
 def needs_of(version: ModelVersion, tagset: Tagset) -> list[dict[str, Any]]:
-    """The classes that have few examples or lag far behind the rest, the scarcest first."""
+    """The classes that have few examples or lag far behind the rest. Those that lag come first."""
     if version.upload_name:  # nothing is known of what it learnt from
         return []
     examples = by_code(version.data["examples"], tagset)
@@ -113,6 +114,7 @@ def needs_of(version: ModelVersion, tagset: Tagset) -> list[dict[str, Any]]:
         own = dev.classes.get(code)
         f1 = own.f1 if own and own.support >= _FEWEST_TO_JUDGE else None
         lags = f1 is not None and f1 < (dev.f1 or 0) - _FAR_BEHIND
-        if lags or examples[code] < ENOUGH_EXAMPLES:
+        does_well = f1 is not None and f1 >= _GOOD_ENOUGH
+        if lags or (examples[code] < ENOUGH_EXAMPLES and not does_well):
             needs.append({"label": code, "examples": examples[code], "f1": f1, "lags": lags})
-    return needs
+    return sorted(needs, key=lambda need: not need["lags"])

@@ -41,7 +41,7 @@ def measure_curve(job: JobContext, project: Project) -> None:
         order = random.Random(0).sample(list(gold.train), len(gold.train))
         points = []
         for size in sorted({round(share * len(order)) for share in _SHARES}):
-            part = {document_id: gold.train[document_id] for document_id in order[:size]}
+            part = {document_id: gold.train[document_id] for document_id in sorted(order[:size])}
             if any(answers(part)) and any(answers(gold.dev)):
                 job.progress(size / len(order) / 2, _("Measuring the learning curve"))
                 tagger = Tagger.train(part.values(), name_lists=names, progress=give_way)

@@ -15,13 +15,12 @@ _PLACES: Final = 200  # at the front of the queue; the rest keeps the order of i
 _WAITING: Final = Q(stage=Stage.NEW, started_at=None)
 
 
-def put_first(project: Project, useful: Sequence[int]) -> None:
-    """Bring these train documents forward, the most useful first, with dev and test among them.
+def plan_front(project: Project, useful: Sequence[int]) -> list[Case]:
+    """These train documents, the most useful first, with dev and test ones among them.
 
     Each split's next document is due when that split has had its share of all that people have
     started. So dev and test keep their share however often the order is made again.
     """
-    restore_order(project)
     cases = cases_of(project).filter(calibration=False)
     started = _count_splits(cases.filter(started_at__isnull=False))
     waiting = _count_splits(cases.filter(_WAITING))
@@ -35,11 +34,15 @@ def put_first(project: Project, useful: Sequence[int]) -> None:
             ids = list(mine.order_by("pk")[:_PLACES])
         total = started[split] + waiting[split]
         due += [((started[split] + n + 0.5) / total, pk, split) for n, pk in enumerate(ids)]
-    placed = [
+    return [
         Case(pk=pk, position=place - _PLACES, chosen_by_model=split == Split.TRAIN)
         for place, (_share, pk, split) in enumerate(sorted(due)[:_PLACES])
     ]
-    Case.objects.filter(_WAITING).bulk_update(placed, ["position", "chosen_by_model"])
+
+
+def put_first(project: Project, front: Sequence[Case]) -> None:
+    restore_order(project)
+    Case.objects.filter(_WAITING).bulk_update(front, ["position", "chosen_by_model"])
 
 
 def restore_order(project: Project) -> None:

@@ -9,7 +9,7 @@ from annotator.corpus.models import Document as Row
 from annotator.corpus.queries import as_engine_document, leaking_train_ids
 from annotator.jobs.context import JobContext
 from annotator.learning.models import Loop
-from annotator.learning.ordering import put_first
+from annotator.learning.ordering import plan_front, put_first
 from annotator.learning.queries import loop_of
 from annotator.learning.suggesters import Suggester, cold_start, tagger_of
 from annotator.projects.models import Project
@@ -83,9 +83,10 @@ class _Pass:
             self.job.check()
             documents = self._load(some)
             doubts.update(zip(documents, self.tagger.uncertainty(documents.values()), strict=True))
+        front = plan_front(self.project, sorted(doubts, key=lambda pk: -doubts[pk]))
         with self.job.committing():
             self._check_current()
-            put_first(self.project, sorted(doubts, key=lambda pk: -doubts[pk]))
+            put_first(self.project, front)
 
     def _load(self, ids: Sequence[int]) -> dict[int, Document]:
         rows = Row.objects.filter(pk__in=set(ids) - self.leaking).defer("sketch").order_by("pk")

@@ -35,6 +35,12 @@ def find_version(project: Project, number: int) -> ModelVersion:
     return version
 
 
+def held_version(project: Project) -> ModelVersion | None:
+    """The newest version, if the promotion rule has kept it from going live."""
+    newest = versions_of(project).first()
+    return newest if newest and not newest.was_live else None
+
+
 def latest_job(project: Project, *kinds: str) -> Job | None:
     """The one under way, though a newer one waits behind it."""
     jobs = jobs_of(project.pk).filter(kind__in=kinds)

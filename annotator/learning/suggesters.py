@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Final, Protocol
+from typing import TYPE_CHECKING, Final, Protocol
 
 from django.utils.translation import gettext as _
 
@@ -19,7 +19,9 @@ from annotator.projects.tagset import Tagset
 from ner_engine import rules
 from ner_engine.document import Document, Span
 from ner_engine.errors import InputError
-from ner_engine.tagger import Tagger
+
+if TYPE_CHECKING:
+    from ner_engine.tagger import Tagger
 
 # The rules speak of the 18 classes. Where a project lacks one, these are the next best.
 _STAND_INS: Final = {
@@ -69,7 +71,7 @@ def suggester_for(version: ModelVersion | None, tagset: Tagset) -> Suggester:
     return tagger_of(version, tagset) if version else cold_start(tagset)
 
 
-def tagger_of(version: ModelVersion, tagset: Tagset) -> Tagger:
+def tagger_of(version: ModelVersion, tagset: Tagset) -> "Tagger":
     if version.encoder:
         require_allowed(version.encoder)
     try:
@@ -83,6 +85,8 @@ def tagger_of(version: ModelVersion, tagset: Tagset) -> Tagger:
 
 
 @lru_cache(maxsize=3)
-def _load(key: str) -> Tagger:
+def _load(key: str) -> "Tagger":
+    from ner_engine.tagger import Tagger  # it brings Numba, which the rules do without
+
     with local_path(key) as path:
         return Tagger.load(path)

@@ -35,8 +35,9 @@ def retrain(job: JobContext, project: Project, asked_for: bool) -> dict[str, Any
     version = versions_of(project).filter(job_id=job.id).first()  # from an earlier attempt
     if version is None:
         job.progress(0, _("Reading the gold"))
+        words = count_train_words(project)
         with changing_loop(project) as loop:
-            loop.words_seen = count_train_words(project)
+            loop.words_seen = words
         check_recipe(loop)
         gold = load_gold(project)
         _require_examples(gold)

@@ -47,7 +47,7 @@ def require_file(version: ModelVersion) -> None:
 def prune(loop: Loop) -> None:
     """Within `changing_loop`. The live version, and the last one to roll back to, always stay."""
     kept = ModelVersion.objects.filter(project_id=loop.pk).exclude(file="")
-    fallback = kept.filter(was_live=True).exclude(pk=loop.live_id).values_list("pk", flat=True)
+    fallback = kept.filter(was_live=True).exclude(pk=loop.live_id or 0).values_list("pk", flat=True)
     spared = {loop.live_id, fallback.first()}
     for version_id, key in list(kept.values_list("pk", "file")[loop.keep_versions :]):
         if version_id not in spared:

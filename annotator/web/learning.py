@@ -15,7 +15,14 @@ from annotator.learning import analysis, services
 from annotator.learning.gold import count_train_words
 from annotator.learning.models import Loop, ModelVersion
 from annotator.learning.name_lists import lists_of, read_names, set_names
-from annotator.learning.queries import describe, find_version, latest_job, loop_of, versions_of
+from annotator.learning.queries import (
+    describe,
+    find_version,
+    held_version,
+    latest_job,
+    loop_of,
+    versions_of,
+)
 from annotator.learning.tagging import tag_text
 from annotator.learning.transfer import start_upload
 from annotator.learning.versions import make_live
@@ -46,6 +53,7 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
     loop, tagset = loop_of(project), Tagset.of(project.pk)
     page = paginate(request, versions_of(project), _VERSIONS_A_PAGE)
     versions = [_shown(version, loop, tagset) for version in page]
+    held = held_version(project)
     new_words = count_train_words(project) - loop.words_seen
     return render_page(
         request,
@@ -53,7 +61,7 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
         member=member,
         loop=loop,
         live=loop.live and _shown(loop.live, loop, tagset),
-        held=next((one for one in versions[:1] if one["status"] in ("waiting", "worse")), None),
+        held=held and _shown(held, loop, tagset),
         page=page,
         versions=versions,
         job=latest_job(project, "retrain", "upload-model") if member.is_admin else None,

@@ -14,7 +14,7 @@ LINEAR_LEARNERS: Final = {
 }
 
 TRANSFORMER: Final = "transformer"
-DEFAULT_ENCODER: Final = "CAMeL-Lab/bert-base-arabic-camelbert-mix"
+DEFAULT_ENCODER: Final = "CAMeL-Lab/bert-base-arabic-camelbert-msa"
 
 # What a model file can hold. Each module has `unpack(settings, arrays) -> Labeller`.
 LABELLERS: Final = {

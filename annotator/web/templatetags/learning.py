@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.learning.analysis import ERROR_KINDS, needs_of
 from annotator.learning.promotion import ENOUGH_ENTITIES
-from annotator.learning.queries import loop_of
+from annotator.learning.queries import held_version, loop_of
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
 
@@ -25,7 +25,7 @@ _STATUSES: Final = {
     "worse": ("error", _("Worse")),
     "pruned": ("", _("Pruned")),
 }
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 496, 20, 210  # of the plot, within a drawing of 520 by 240
+_LEFT, _RIGHT, _TOP, _BOTTOM = 48, 492, 20, 210  # of the plot, within a drawing of 520 by 240
 _MOST_NEEDS: Final = 6
 
 
@@ -39,6 +39,12 @@ def points(difference: float | None) -> SafeString:
     """A difference in F1, in signed points."""
     text = "–" if difference is None else f"{difference * 100:+.1f}".replace("-", "\N{MINUS SIGN}")
     return format_html('<bdi dir="ltr">{}</bdi>', text)
+
+
+@register.inclusion_tag("learning/held.html")
+def held_model_notice(member: Membership) -> dict[str, Any]:
+    """An automatic training has no one watching, so its admin hears of a held model here."""
+    return {"member": member, "held": member.is_admin and held_version(member.project)}
 
 
 @register.inclusion_tag("learning/curve.html")

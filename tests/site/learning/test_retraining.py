@@ -2,21 +2,22 @@ from dataclasses import replace
 
 import pytest
 from django.core.files.storage import default_storage
+from django.urls import reverse
 
 from annotator.errors import Conflict, Refusal
 from annotator.jobs.models import Job, State
 from annotator.jobs.runner import run_queued
-from annotator.jobs.services import cancel
+from annotator.jobs.services import cancel, enqueue
 from annotator.learning import candidates, preannotation
 from annotator.learning.promotion import compare, judge
 from annotator.learning.queries import find_version, loop_of
 from annotator.learning.services import change_settings, start_retraining
 from annotator.learning.triggers import queue_retraining
 from annotator.learning.versions import make_live
-from annotator.workflow.models import Layer
+from annotator.projects.services import create_project
 from ner_engine.document import Span
 from ner_engine.tagger import Tagger
-from tests.cast import SALIM, add_document, add_documents
+from tests.cast import SALIM, add_document, add_documents, annotate
 from tests.site.learning.corpora import (
     add_gold,
     add_raw,
@@ -48,11 +49,14 @@ def test_the_api_retrains_scores_and_suggests(client, project, dalia):
     assert client.get(api("models")).json()[0]["dev"] == result["dev"]
 
     loop = client.get(api("learning")).json()
-    assert loop["curve"][-1]["words"] == result["data"]["train"]["words"]
+    assert loop["curve"][-1] == {
+        "words": result["data"]["train"]["words"],
+        "f1": result["dev"]["f1"],
+    }
     assert loop["curve"][0]["f1"] < loop["curve"][-1]["f1"]
-    examples = [need["examples"] for need in loop["needs"]]
-    assert examples == sorted(examples)
-    assert len(examples) == 18
+    needs = {need["label"]: need["examples"] for need in loop["needs"]}
+    assert needs["WEA"] == sum(span.label == "WEA" for one in items()[:12] for span in one.spans)
+    assert "MON" not in needs  # few examples, but it is already found well
 
 
 def test_only_gold_train_documents_unlike_dev_and_test_are_trained_on(project, monkeypatch):
@@ -83,6 +87,7 @@ def test_spoiled_labels_are_not_promoted_but_an_admin_may_overrule(client, proje
     assert sources(waiting) == ["model:1"] * 3
 
     client.force_login(dalia)
+    assert "Model 2 scored lower" in client.get(reverse("project", args=["news"])).text
     for number, source in ((2, "model:2"), (1, "model:1"), (None, "rules")):
         chosen = client.post(api("live-model"), {"version": number}, "application/json")
         assert chosen.json()["live"] == number
@@ -169,6 +174,15 @@ def test_new_gold_queues_one_training(project, django_capture_on_commit_callback
     assert not waiting.exists()
 
 
+def test_the_curve_gives_way_to_a_training(project):
+    add_gold(project, train=2, dev=1, test=0)
+    curve = enqueue("learning-curve", project_id=project.pk, key="")
+    start_retraining(create_project("other", "other"))
+    run(curve)
+    assert loop_of(project).curve == {}
+    assert Job.objects.filter(kind="learning-curve", state=State.QUEUED).exists()
+
+
 def test_automatic_training_uses_the_last_choice(project):
     add_gold(project, train=2, dev=0, test=0)
     retrain(project, learner="svm", features="cicero")
@@ -231,9 +245,9 @@ def test_pruning_spares_the_live_model_and_one_to_roll_back_to(
         make_live(project, find_version(project, 2))
 
 
-def test_drafts_and_blind_work_are_never_trained_on(project, amal):
-    add_gold(project, train=1, dev=0, test=0)
-    Layer.objects.update(status=Layer.Status.DRAFT)
+def test_work_that_is_not_yet_gold_is_never_trained_on(project, case, amal, badr, chadi):
+    for user in (amal, badr):
+        annotate(case, user, SALIM)
     with pytest.raises(Refusal, match="no gold train documents"):
         retrain(project)
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotator.jobs.runner import run_queued
 from annotator.learning import preannotation
-from annotator.learning.ordering import put_first
+from annotator.learning.ordering import plan_front, put_first
 from annotator.learning.queries import loop_of
 from annotator.learning.services import change_settings
 from annotator.learning.suggesters import tagger_of
@@ -151,7 +151,8 @@ def test_dev_and_test_keep_their_share_however_often_it_ranks(project, between_r
     add_documents(project, [Document(f"نص {n}", split=split) for n, split in enumerate(splits)])
     taken = []
     while len(taken) < 30:
-        put_first(project, list(unstarted(project).order_by("-pk").values_list("pk", flat=True)))
+        useful = list(unstarted(project).order_by("-pk").values_list("pk", flat=True))
+        put_first(project, plan_front(project, useful))
         for case in Case.objects.filter(started_at=None).order_by(*QUEUE_ORDER)[:between_rankings]:
             Case.objects.filter(pk=case.pk).update(started_at=case.batch.created_at)
             taken.append((case.document.split, case.chosen_by_model))

@@ -135,6 +135,15 @@ def test_only_old_files_of_no_version_are_swept(project):
     assert list(map(default_storage.exists, keys)) == [True, False, True]
 
 
+def test_the_settings_page_saves_and_refuses(admin, project):
+    page = reverse("learning-settings", args=["news"])
+    sent = {"action": "settings", "learner": "crf", "features": "cicero", "retrain_after": 900}
+    assert admin.post(page, sent | {"keep_versions": 0}).status_code == 400
+    assert admin.post(page, sent | {"keep_versions": 3}).status_code == 302
+    saved = admin.patch(api("learning"), {"retrain_after": 0}, "application/json").json()
+    assert (saved["learner"], saved["retrain_after"], saved["keep_versions"]) == ("crf", 0, 3)
+
+
 def test_the_list_costs_the_same_however_long(admin, project):
     add_gold(project, train=1, dev=0, test=0)
     counts = []

@@ -1,0 +1,107 @@
+"""The learning loop against `wifaq serve` and its worker, and the active-learning simulation.
+
+The simulation holds no timing and takes minutes: WIFAQ_SIMULATE=0 leaves it out.
+"""
+
+import io
+import os
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any, Final
+
+from benchmarks import active_learning
+from benchmarks.harness import Row, percentile
+from benchmarks.peers.tool import wait_for
+from benchmarks.peers.wifaq import Wifaq
+from benchmarks.reports import annotated_documents
+from benchmarks.texts import anercorp, as_written, generate, take_words, wikifane
+from ner_engine import formats
+from ner_engine.document import Document
+from ner_engine.tagger import warm_up
+
+WORDS: Final = 800_000  # of gold, which the import splits 80/10/10
+_SAVE_EVERY: Final = 0.1  # seconds
+
+
+def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
+    warm_up()  # fills the cache on disk, as a site's first start does
+    words = round(WORDS * scale)
+    whole = [*anercorp(data), *anercorp(data, "test")]
+    eight = [as_written(document) for document in take_words(wikifane(data), words)]
+    eighteen = (replace(one, split=None, layers={}) for one in annotated_documents(words))
+    raw = [replace(one, split="train") for one in formats.read([data / "raw-news"])]
+    for name, gold, target in (
+        ("ANERcorp", whole[: max(round(len(whole) * scale), 20)], 15),
+        (f"{words:,} words, 8 classes", generate(eight, words), 60),
+        (f"{words:,} words, 18 classes", eighteen, None),
+    ):
+        with Wifaq.running() as site:
+            seconds, saves = retrain(site, list(gold), raw)
+        yield Row(f"{name}: click to new suggestions", seconds, "s", target=target)
+        yield Row(f"{name}: a save meanwhile, p95", percentile(saves, 95), "ms", target=100)
+    if os.environ.get("WIFAQ_SIMULATE") != "0":
+        yield from active_learning.run(data, scale)
+
+
+def retrain(
+    site: Wifaq, gold: Sequence[Document], raw: Sequence[Document]
+) -> tuple[float, list[float]]:
+    """Seconds from the click until the next document is open, and each save's milliseconds.
+
+    The worker has not trained before, and the wait includes suggestions on all of `raw`.
+    """
+    site.create_project(sorted({span.label for one in gold for span in one.spans}))
+    site.send("PATCH", f"{site.base}/", json={"workflow": "solo"})
+    site.send("PATCH", f"{site.base}/learning/", json={"retrain_after": 0})
+    (member,) = site.get(f"{site.base}/members/")
+    site.send("PUT", f"{site.base}/members/{member['id']}/", json={"roles": ["admin", "annotator"]})
+    for documents in (gold, raw):
+        site.import_file(_as_jsonl(documents))
+    wait_for(lambda: not any(job["is_active"] for job in site.get(f"{site.base}/jobs/")))
+    draft, finished = _open_next(site), threading.Event()
+
+    with ThreadPoolExecutor(1) as annotator:
+        saves = annotator.submit(_keep_saving, site, draft, finished)
+        try:
+            clicked = time.perf_counter()
+            url = f"{site.base}/jobs/{site.post(f'{site.base}/retrain/', {})['id']}/"
+            job = wait_for(lambda: not (status := site.get(url))["is_active"] and status, 0.2)
+            document = _open_next(site, skip=draft["id"])
+            seconds = time.perf_counter() - clicked
+        finally:
+            finished.set()
+    if job["error"] or job["result"]["preannotated"] != len(raw) - 1 or not document["suggestions"]:
+        raise RuntimeError(f"the new model's suggestions did not arrive: {job['error']}")
+    return seconds, saves.result()
+
+
+def _as_jsonl(documents: Iterable[Document]) -> bytes:
+    content = io.BytesIO()
+    formats.write(documents, content, "jsonl")
+    return content.getvalue()
+
+
+def _open_next(site: Wifaq, **body: int) -> dict[str, Any]:
+    work = site.post(f"{site.base}/next/", body)["work"]
+    return site.get(f"/api/documents/{work['document_id']}/")
+
+
+def _keep_saving(site: Wifaq, document: dict[str, Any], finished: threading.Event) -> list[float]:
+    start, end = document["words"][:2]
+    span = {"start": start, "end": end, "class_id": document["classes"][0]["id"]}
+    layer, times = document["layer"], []
+    for number in count():
+        edit = {"op_id": str(number), "version": layer["version"]}
+        began = time.perf_counter()
+        layer |= site.post(
+            f"/api/layers/{layer['id']}/edits/", edit | {"remove" if number % 2 else "add": [span]}
+        )
+        times.append((time.perf_counter() - began) * 1000)
+        if finished.wait(_SAVE_EVERY):
+            break
+    return times
