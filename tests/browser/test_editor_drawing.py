@@ -208,7 +208,10 @@ def test_headline_dateline_and_paragraphs_are_told_apart(edit):
 
 
 def test_a_long_latin_name_does_not_turn_its_sentence_round(edit):
-    desk, _layer = edit("قالت Bank of New York ذلك.\nThe bank named سالم in its report.")
+    desk, _layer = edit(
+        "صدر اليوم تقرير المصرف عن العام الماضي.\n"
+        "قالت Bank of New York ذلك.\nThe bank named سالم in its report."
+    )
     assert desk.box("قالت")["left"] > desk.box("ذلك")["left"]
     assert desk.box("The")["left"] < desk.box("report")["left"]
 

@@ -112,7 +112,9 @@ export class Choices {
     if (!cursor.extent || !this.#session.isOpen) return;
     const span = { ...cursor.extent, class_id: classId };
     if (!current) {
-      this.#session.raise(extentOf(cursor.mark ?? span), [span]);
+      const { mark } = cursor;
+      if (mark?.classId === classId && sameExtent(mark, span)) return;
+      this.#session.raise(extentOf(mark ?? span), [span]);
       return cursor.select(cursor.extent);
     }
     // Labelling another part of the same place adds to my proposal, which is how a span is split.
