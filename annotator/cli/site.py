@@ -1,5 +1,6 @@
 """Opening a site from the command line."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -44,6 +45,7 @@ def open_site(home: Path | None = None) -> None:
             _migrate()
     except OperationalError as error:
         raise Unavailable(f"Cannot open the database: {error}") from error
+    gc.freeze()  # or bulk work spends a fifth of its time searching Django's modules for cycles
 
 
 def _migrate() -> None:
