@@ -10,6 +10,7 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Final
 
+from annotator.demo.news_items import read_news_items
 from benchmarks import texts
 from benchmarks.harness import WIFAQ, Finished, Row, run_process
 from ner_engine import formats
@@ -109,13 +110,18 @@ def _tagging(bench: Bench, data: Path, size: int, ours: Path, theirs: Path) -> I
     plain.write_text(text, encoding="utf-8")
     peer = words / run_process([*_BASELINE, "tag", plain, theirs], cores=1).seconds
     inputs = {
-        "one JSONL file": bench.write("raw.jsonl", documents, "jsonl"),
+        "one text file": plain,
         f"{len(documents):,} text files": bench.write("raw", documents, "text"),
     }
     for name, path in inputs.items():
         speed = words / bench.wifaq("tag", path, "--model", ours, cores=1).seconds
         figure = f"tagging {words:,} words, {name}"
         yield Row(figure, speed, "words/s", peer, 10 * peer, higher_is_better=True)
+
+    wide, items = bench.folder / "wide.wifaq", bench.write("demo.jsonl", read_news_items(), "jsonl")
+    bench.wifaq("train", items, "-o", wide)
+    seconds = bench.wifaq("tag", plain, "--model", wide, cores=1).seconds
+    yield Row("tagging that one file with 18 classes and the rules", words / seconds, "words/s")
 
 
 def _wikifane(bench: Bench, data: Path, scale: float) -> Iterator[Row]:

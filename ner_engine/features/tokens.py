@@ -91,7 +91,7 @@ def read_tokens(documents: Sequence[Document]) -> Tokens:
     text = "\n".join(document.text for document in documents)
     sizes = np.array([len(document.text) + 1 for document in documents], np.int64)
     origins = np.cumsum(sizes) - sizes
-    parts = [(np.zeros(0, np.int64),) * 3]
+    parts: list[tuple[Indexes, ...]] = [(np.zeros(0, np.int64),) * 3]
     origin = 0
     for document in _join_raw(documents):
         parts.append(tuple(offsets + origin for offsets in _segment(document)))
@@ -101,13 +101,6 @@ def read_tokens(documents: Sequence[Document]) -> Tokens:
     is_bound[np.searchsorted(starts, np.concatenate([origins, breaks, [len(text)]]))] = True
     words, ids = number_slices(text, starts, ends)
     return Tokens(documents, text, origins, starts, ends, words, ids, np.flatnonzero(is_bound))
-
-
-def number_words(written: Iterable[str]) -> tuple[list[str], Indexes]:
-    """The distinct words in order of appearance, and each word's place among them."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    ids = np.fromiter(map(numbers.__getitem__, written), np.int32)
-    return list(numbers), ids
 
 
 def in_batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:

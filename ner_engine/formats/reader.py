@@ -29,17 +29,24 @@ def read(
     skip_bad: bool = False,
     offsets: str | None = None,
     annotator: str | None = None,
+    divide_long: bool = False,
 ) -> Iterator[Document]:
     """Stream the documents, with tidy spans that may nest but never cross.
 
     After a bad record no more documents come, and one InputError lists all the bad records.
     With `skip_bad` they are only listed in the report. `offsets` names the unit of a doccano
     file that does not settle it. `annotator` takes that person's layer as the spans.
+    With `divide_long`, a plain text over the limit for a document becomes several documents.
     """
     report = Report() if report is None else report
     _check_choices(format, encoding, offsets)
     start = partial(
-        Reading, report=report, label_map=label_map or {}, offsets=offsets, skip_bad=skip_bad
+        Reading,
+        report=report,
+        label_map=label_map or {},
+        offsets=offsets,
+        skip_bad=skip_bad,
+        divide_long=divide_long,
     )
     annotators: set[str] = set()
     with ExitStack() as stack, suppress(GiveUp):

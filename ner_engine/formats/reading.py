@@ -47,6 +47,7 @@ class Reading:
     label_map: Mapping[str, str] = field(default_factory=dict)
     offsets: str | None = None
     skip_bad: bool = False
+    divide_long: bool = False
     companion: Source | None = None  # the text, where the annotations are a file of their own
     is_member: bool = False  # one person's file in a doccano export of several
 

@@ -1,15 +1,37 @@
 """Plain text: one file, one document."""
 
 from collections.abc import Iterator
+from typing import Final
 
 from ner_engine.document import Document
+from ner_engine.formats import limits
 from ner_engine.formats.reading import Reading, describe
 from ner_engine.formats.writing import Writing
+
+_PIECE_CHARACTERS: Final = 50_000
 
 
 def read(reading: Reading) -> Iterator[Document]:
     # White space around the whole text depends on the editor that saved it.
-    yield reading.document(1, reading.source.text(None).strip(), id=reading.source.stem)
+    text, name = reading.source.text(None).strip(), reading.source.stem
+    if reading.divide_long and len(text) > limits.DOCUMENT_CHARACTERS:
+        for number, piece in enumerate(_pieces(text), start=1):
+            yield reading.document(1, piece, id=f"{name}-{number}")
+    else:
+        yield reading.document(1, text, id=name)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Each ends at a line's end where there is one, or else at a space."""
+    start = 0
+    while start < len(text):
+        end = start + _PIECE_CHARACTERS
+        if end < len(text):
+            breaks = (text.rfind(gap, start + 1, end) for gap in "\n ")
+            end = next((place for place in breaks if place > 0), end)
+        if piece := text[start:end].strip():
+            yield piece
+        start = end
 
 
 def files(document: Document, writing: Writing) -> dict[str, bytes]:

@@ -125,6 +125,17 @@ def test_it_trains_and_tags_from_the_command_line(tmp_path):
     assert tagged.stdout.split()[-6:] == CONLL.split()
 
 
+def test_tag_divides_a_text_too_long_for_one_document(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(formats.limits, "DOCUMENT_CHARACTERS", 60_000)
+    lines = [SENTENCE.text] * 5000
+    (tmp_path / "long.txt").write_text("\n".join(lines), encoding="utf-8")
+    output = wifaq("tag", tmp_path / "long.txt", "--model", model).stdout
+    pieces = list(map(json.loads, output.splitlines()))
+    assert [piece["id"] for piece in pieces] == ["long-1", "long-2"]
+    assert [line for piece in pieces for line in piece["text"].split("\n")] == lines
+    assert sum(len(piece["spans"]) for piece in pieces) == 2 * len(lines)
+
+
 def test_train_leaves_out_documents_marked_dev_or_test(tmp_path):
     held_out = Document(*parse_markup("فاز [الأهلي|ORG]"), split="test")
     formats.write([replace(SENTENCE, split="train"), held_out], tmp_path / "in.jsonl", "jsonl")

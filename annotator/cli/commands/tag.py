@@ -38,7 +38,7 @@ def command(
     if output and output.exists() and any(map(output.samefile, filter(None, [*inputs, model]))):
         raise click.BadParameter(f"{output} is an input; name another file", param_hint="-o")
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    documents, to_tag = tee(read_documents(inputs, **reading))
+    documents, to_tag = tee(read_documents(inputs, divide_long=True, **reading))
     found: Iterable[list[Span]]
     if model:
         from ner_engine.tagger import Tagger
