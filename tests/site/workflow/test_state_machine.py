@@ -1,0 +1,196 @@
+"""A team of six acts at random. The promises of the workflow hold after every step."""
+
+import random
+from collections import defaultdict
+from contextlib import suppress
+
+import pytest
+
+from annotator.errors import Refusal
+from annotator.projects.models import Workflow
+from annotator.workflow import assignments, calibration, flags, team
+from annotator.workflow.access import access_conference, visible_layers
+from annotator.workflow.adjudication import reopen
+from annotator.workflow.conference import Act, act, close_conference, raise_difference
+from annotator.workflow.marks import Mark
+from annotator.workflow.models import Case, Conference, Layer, Stage
+from annotator.workflow.presenting import document_view
+from annotator.workflow.presenting_reviews import adjudication_view, conference_view
+from annotator.workflow.queue import has_work, next_work
+from annotator.workflow.sending_back import send_back
+from annotator.workflow.staffing import stalled
+from ner_engine.document import Document
+from ner_engine.spans import split_clashes
+from tests.cast import add_documents, adjudicate, annotate, confer, join, marks, member_of
+
+TEXT = "زار سالم جامعة القاهرة وبالرياض التقى وليد"
+CHOICES = (
+    [[], [(4, 8, "PER")], [(4, 8, "PER")]],
+    [[(9, 22, "ORG")], [(15, 22, "GPE")]],
+    [[(25, 31, "GPE")], [(25, 31, "GPE")], [(23, 31, "GPE")]],
+)
+ROLES = [
+    ["annotator"],
+    ["annotator"],
+    ["annotator", "adjudicator"],
+    ["annotator", "adjudicator"],
+    ["adjudicator"],
+    [],
+]
+
+
+class Simulation:
+    def __init__(self, project, seed):
+        self.project, self.random = project, random.Random(seed)
+        self.admin = join(project, "admin", "admin", "annotator")
+        self.people = [self.admin, *(join(project, f"u{n}", *ROLES[n]) for n in range(5))]
+        splits = ["train", "test", "dev"] * 3
+        documents = [Document(f"{TEXT} {n}", split=split) for n, split in enumerate(splits)]
+        self.ids = [case.pk for case in add_documents(project, documents)]
+        self.frozen, self.seen = {}, defaultdict(set)
+
+    def case(self, pk=None):
+        case = Case.objects.get(pk=pk or self.random.choice(self.ids))
+        case.project = self.project
+        return case
+
+    def spans(self):
+        return [span for options in CHOICES for span in self.random.choice(options)]
+
+    def work(self, user, *, finish=False):
+        member = member_of(self.project, user)
+        expected, work = has_work(member), next_work(member)
+        assert expected == (work is not None)
+        if work is None:
+            return False
+        case, hurry = self.case(work.document_id), finish or self.random.random() < 0.7
+        document_view(member, case)
+        if work.kind == "annotate":
+            annotate(case, user, *self.spans(), submit=hurry)
+        elif work.kind == "conference":
+            confer(case, user) if finish else self.discuss(case, user)
+        elif hurry:
+            adjudication_view(member, case)
+            adjudicate(case, user, self.spans())
+        else:
+            send_back(member, case, self.random.choice(["conference", "annotation"]), "")
+        return True
+
+    def discuss(self, case, user):
+        member, conference = access_conference(user, case=case.pk)
+        view = conference_view(member, conference)
+        if self.random.random() < 0.1:
+            raise_difference(conference, user, (38, 42), marks(self.project, [(38, 42, "PER")]))
+        for each in view["differences"]:
+            if each["my_turn"]:
+                answers = ["agree"] * 4 if each["proposal"] is not None else []
+                action = self.random.choice([*answers, "mine", "yours", "neither", "pass"])
+                act(conference, user, [Act(each["id"], each["version"], action)])
+        close_conference(conference, user, conference.version)
+
+    def step(self):
+        user, admin, project = self.random.choice(self.people), self.admin, self.project
+        drafts = Layer.objects.filter(status="draft").order_by("id")
+        interventions = [
+            lambda: assignments.assign(self.case(), user, admin),
+            lambda: drafts and assignments.take_back(self.random.choice(drafts), admin),
+            lambda: assignments.send_on(self.case(), admin),
+            lambda: flags.flag_case(member_of(project, user), self.case(), "other"),
+            lambda: flags.restore_case(self.case(), admin),
+            lambda: reopen(self.case(), admin),
+            lambda: team.set_roles(project, user, self.random.choice(ROLES), admin),
+            lambda: team.change_project(project, workflow=self.random.choice(self.workflows)),
+            lambda: calibration.start_round(project, admin, 1),
+            lambda: calibration.close_round(project, admin),
+        ]
+        with suppress(Refusal):
+            if self.random.random() < 0.75:
+                self.work(user)
+            else:
+                self.random.choice(interventions)()
+
+    def check(self):
+        layers = list(Layer.objects.select_related("case"))
+        by_case = defaultdict(list)
+        for layer in layers:
+            by_case[layer.case_id].append(layer)
+            assert not split_clashes([Mark(*row[:3]) for row in layer.spans], nested=False)[1]
+        self.check_frozen(layers)
+        self.check_adjudicators(by_case)
+        self.check_blindness(by_case)
+
+    def check_frozen(self, layers):
+        now = {
+            layer.pk: (layer.spans, layer.owner_id, layer.seat, layer.version)
+            for layer in layers
+            if layer.status == "submitted"
+        }
+        assert all(now[pk] == state for pk, state in self.frozen.items())
+        self.new_gold = [
+            layer
+            for layer in layers
+            if layer.kind == "gold" and layer.pk in now.keys() - self.frozen.keys()
+        ]
+        self.frozen = now
+
+    def check_adjudicators(self, by_case):
+        for gold in self.new_gold:
+            if self.project.workflow != Workflow.SOLO and not gold.case.calibration:
+                work = [each for each in by_case[gold.case_id] if each.kind == "annotation"]
+                assert gold.owner_id not in {each.owner_id for each in work if each.is_live}
+
+    def check_blindness(self, by_case):
+        for layers in by_case.values():
+            for layer in layers:
+                blind = layer.kind in ("annotation", "practice") and layer.round == 1
+                if blind and layer.status == "draft":
+                    assert not self.seen[layer.owner_id, layer.case_id]
+        conferring = list(Conference.objects.filter(status="open", round=1, first__round=1))
+        for conference in conferring:
+            for mine in (conference.first, conference.second):
+                others = self.seen[mine.owner_id, mine.case_id]
+                assert {layer.pair for layer in others} <= {mine.pair}
+        for member in self.project.memberships.select_related("user"):
+            for layer in visible_layers(member).exclude(owner=member.user) if member.roles else ():
+                assert layer.status == "submitted"
+                self.seen[member.user_id, layer.case_id].add(layer)
+
+    def finish(self):
+        """The admin does only what the pages ask: mends the team and moves stalled documents."""
+        for user in self.people:
+            team.set_roles(self.project, user, ["annotator", "adjudicator", "admin"])
+        for case in Case.objects.filter(stage=Stage.FLAGGED):
+            flags.restore_case(self.case(case.pk), self.admin)
+        judge = join(self.project, "judge", "adjudicator")
+        for _ in range(100):
+            moved = [self.work(user, finish=True) for user in self.people]
+            self.check()
+            for case in Case.objects.filter(calibration=True, stage=Stage.ADJUDICATION):
+                adjudicate(self.case(case.pk), judge)
+                moved.append(True)
+            if not any(moved) and not self.unstall(judge):
+                break
+
+    def unstall(self, judge):
+        if self.work(judge, finish=True):
+            return True
+        stalls = stalled(self.project)
+        for stall in stalls:
+            taken_back = stall.case.layers.filter(status="withdrawn", kind="annotation")
+            for layer in taken_back:
+                with suppress(Refusal):
+                    assignments.assign(stall.case, layer.owner, self.admin)
+        return bool(stalls)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_actions_keep_every_promise(project, seed):
+    simulation = Simulation(project, seed)
+    simulation.workflows = Workflow.values if seed % 2 else [Workflow.CONFERENCE]
+    for _ in range(120):
+        simulation.step()
+        simulation.check()
+    simulation.finish()
+    assert set(Case.objects.values_list("stage", flat=True)) == {Stage.GOLD}
+    assert len(simulation.frozen) >= 2 * len(simulation.ids)
+    assert any(simulation.seen.values())
