@@ -54,7 +54,7 @@ class Loop(models.Model):
     encoder = models.CharField(_("encoder"), max_length=500, blank=True)
     retrain_after = models.PositiveIntegerField(_("retrain after"), default=5000)  # gold words
     keep_versions = models.PositiveSmallIntegerField(_("versions to keep"), default=10)
-    active_learning = models.BooleanField(_("most useful documents first"), default=False)
+    active_learning = models.BooleanField(_("most useful documents first"), default=True)
 
     live = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
     words_seen = models.PositiveIntegerField(default=0)  # gold train words at the last training

@@ -61,7 +61,7 @@ class Migration(migrations.Migration):
                 ('encoder', models.CharField(blank=True, max_length=500, verbose_name='encoder')),
                 ('retrain_after', models.PositiveIntegerField(default=5000, verbose_name='retrain after')),
                 ('keep_versions', models.PositiveSmallIntegerField(default=10, verbose_name='versions to keep')),
-                ('active_learning', models.BooleanField(default=False, verbose_name='most useful documents first')),
+                ('active_learning', models.BooleanField(default=True, verbose_name='most useful documents first')),
                 ('words_seen', models.PositiveIntegerField(default=0)),
                 ('curve', models.JSONField(default=dict)),
                 ('live', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='learning.modelversion')),

@@ -133,8 +133,6 @@ def test_active_learning_orders_by_doubt_and_can_be_undone(project):
     add_gold(project, train=6, dev=0, test=0)
     cases = add_raw(project, 8)
     retrain(project)
-    change_settings(project, active_learning=True)
-    run_queued()
 
     tagger = tagger_of(loop_of(project).live, Tagset.of(project.pk))
     doubts = dict(zip(cases, tagger.uncertainty(items()[40:48]), strict=True))
@@ -143,6 +141,9 @@ def test_active_learning_orders_by_doubt_and_can_be_undone(project):
 
     change_settings(project, active_learning=False)
     assert list(unstarted(project).filter(chosen_by_model=False)) == cases
+    change_settings(project, active_learning=True)
+    run_queued()
+    assert list(unstarted(project)) != cases
 
 
 @pytest.mark.parametrize("between_rankings", [1, 3, 30])
