@@ -142,6 +142,7 @@ class Ruling(fields.Serializer):
     id = number()
     name = fields.CharField()
     context = fields.ListField(child=fields.CharField())  # type: ignore[assignment]
+    direction = fields.CharField(help_text="rtl or ltr.")
     class_id = number(allow_null=True)
     reason = note()
     author = fields.CharField()
@@ -156,6 +157,7 @@ class OpenDocument(fields.Serializer):
     stage = fields.ChoiceField(Stage.choices)
     note = note()
     allows_nesting = fields.BooleanField()
+    direction = fields.CharField(help_text="rtl or ltr. Each zone has its own too.")
     zones = fields.ListField(child=fields.DictField())
     words = fields.ListField(child=number(), help_text="Each token's start, then its end.")
     cuts = fields.ListField(child=number(), help_text="Where a clitic meets its word.")

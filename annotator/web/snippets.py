@@ -9,9 +9,9 @@ import regex
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from ner_engine.text.direction import direction_of
+
 CONTEXT = 40  # characters on each side, then on to the end of the word
-RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
-LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 REST_OF_WORD = regex.compile(r"[\w\p{M}]{0,40}")
 START_OF_WORD = regex.compile(r"(?r)[\w\p{M}]{0,40}")
 ARABIC_RUN = regex.compile(
@@ -24,13 +24,6 @@ class Highlight(NamedTuple):
     end: int
     class_id: int | None = None
     code: str = ""
-
-
-def direction_of(text: str) -> str:
-    """By share, not by first letter, since an Arabic sentence may open with a Latin name."""
-    sample = text[:2000]
-    right, left = len(RIGHT_TO_LEFT.findall(sample)), len(LEFT_TO_RIGHT.findall(sample))
-    return "rtl" if 2 * right > left else "ltr"
 
 
 def language_attributes(text: str) -> SafeString:

@@ -19,6 +19,7 @@ from annotator.workflow.rulings import find_hints
 from annotator.workflow.suggestions import suggestions_for
 from ner_engine.document import Span
 from ner_engine.text.clitics import prefix_cuts, suffix_cuts
+from ner_engine.text.direction import direction_of
 from ner_engine.text.tokens import tokenize
 from ner_engine.text.zones import find_zones
 
@@ -66,6 +67,7 @@ def ruling_view(ruling: Ruling, tagset: Tagset) -> View:
         "id": ruling.pk,
         "name": ruling.name,
         "context": ruling.context,
+        "direction": direction_of(ruling.name.join(ruling.context)),
         "class_id": ruling.entity_class_id and tagset.current[ruling.entity_class_id],
         "reason": ruling.reason,
         "author": ruling.author.name,
@@ -106,7 +108,7 @@ def document_view(member: Membership, case: Case) -> View:
     offered = suggestions_for(layer, tagset) if layer else []
     rulings = list(visible_rulings(member).select_related("author")[:_RULINGS_SHOWN])
     helped = document.split == Split.TRAIN and not case.calibration
-    tokens = tokenize(document.text)
+    tokens, direction = tokenize(document.text), direction_of(document.text)
     return {
         "id": case.pk,
         "project": member.project.slug,
@@ -116,8 +118,14 @@ def document_view(member: Membership, case: Case) -> View:
         "stage": str(case.stage),
         "note": case.note if case.note and may_read_notes(member, case) else "",
         "allows_nesting": member.project.allows_nesting,
+        "direction": direction,
         "zones": [
-            {"start": zone.start, "end": zone.end, "kind": zone.kind}
+            {
+                "start": zone.start,
+                "end": zone.end,
+                "kind": zone.kind,
+                "direction": direction_of(document.text[zone.start : zone.end], direction),
+            }
             for zone in find_zones(document.text)
         ],
         "words": [offset for token in tokens for offset in token],
@@ -169,15 +177,20 @@ def _class_view(entity_class: EntityClass) -> View:
         "colour": entity_class.colour,
         "key": entity_class.key,
         "definition": entity_class.definition,
-        "examples": entity_class.examples,
+        "examples": [_phrase_view(text) for text in entity_class.examples],
+        "direction": direction_of(" ".join(entity_class.examples)),
         "counter_examples": [
             {
-                "text": each["text"],
+                **_phrase_view(each["text"]),
                 "why": in_users_language(each.get("why_en", ""), each.get("why_ar", "")),
             }
             for each in entity_class.counter_examples
         ],
     }
+
+
+def _phrase_view(text: str) -> View:
+    return {"text": text, "direction": direction_of(text)}
 
 
 def _why_no_suggestions(case: Case) -> str:

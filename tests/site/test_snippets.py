@@ -4,7 +4,8 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.web.snippets import Highlight, bracketed, direction_of, highlight, in_context, prose
+from annotator.web.snippets import Highlight, bracketed, highlight, in_context, prose
+from ner_engine.text.direction import direction_of
 
 ALPHABET = 'سلمع \u064e\n<>&"a1😀\u200f'
 
@@ -32,6 +33,8 @@ def test_ed6_a_nested_span_shows_its_text_once():
 def test_ed2_an_arabic_line_that_opens_with_latin_stays_right_to_left():
     assert direction_of("Nour 24 افتتحت فرعا") == "rtl"
     assert direction_of("Salim flew from عمان to Cairo") == "ltr"
+    assert direction_of("مدير شركة Adriftmorn International Limited") == "rtl"
+    assert [direction_of("2018", expected) for expected in ("rtl", "ltr")] == ["rtl", "ltr"]
 
 
 def test_context_is_cut_between_words_and_shows_a_bare_range():

@@ -21,9 +21,10 @@ from annotator.web.snippets import Highlight
 from annotator.workflow.marks import Mark
 from annotator.workflow.models import Difference, Stage
 from ner_engine.document import Span
+from ner_engine.text.direction import direction_of
 
 register = template.Library()
-register.filter("direction", snippets.direction_of)
+register.filter("direction", direction_of)
 register.filter("prose", snippets.prose)
 register.simple_tag(snippets.bracketed, name="example")
 

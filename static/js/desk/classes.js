@@ -1,21 +1,22 @@
 // The project's classes: the row of buttons above the text, and the guideline beside it.
 
 import { gettext } from "../site/i18n.js";
-import { directionOf } from "../text/direction.js";
 import { Passage } from "../text/passage.js";
 import { excerpt } from "../text/view.js";
 import { button, byId, element, fill } from "./dom.js";
 import { keyCap } from "./keys.js";
 
+/** @import { Direction } from "../text/direction.js" */
 /** @import { Mark } from "../text/overlay.js" */
 /**
+ * @typedef {{text: string, direction: Direction}} Example
  * @typedef {{
- *   id: number, code: string, name: string, group: string, key: string,
- *   definition: string, examples: string[], counter_examples: {text: string, why: string}[],
+ *   id: number, code: string, name: string, group: string, key: string, direction: Direction,
+ *   definition: string, examples: Example[], counter_examples: (Example & {why: string})[],
  * }} EntityClass
  * @typedef {{
  *   id: number, name: string, context: string[], class_id: number | null, reason: string,
- *   author: string,
+ *   author: string, direction: Direction,
  * }} Ruling
  */
 
@@ -26,10 +27,11 @@ export const classChip = ({ id, code }) =>
 /**
  * A phrase whose odd-numbered parts are highlighted.
  * @param {string[]} parts
+ * @param {Direction} direction
  * @param {string} look
  * @param {number} [classId]
  */
-function phrase(parts, look, classId) {
+function phrase(parts, direction, look, classId) {
   /** @type {Mark[]} */
   const marks = [];
   let start = 0;
@@ -38,7 +40,8 @@ function phrase(parts, look, classId) {
     if (index % 2) marks.push({ start, end, key: String(index), look, classId });
     start = end;
   }
-  const node = excerpt(new Passage({ text: parts.join("") }), { start: 0, end: start }, marks);
+  const passage = new Passage({ text: parts.join(""), direction });
+  const node = excerpt(passage, { start: 0, end: start }, marks);
   node.classList.add("is-compact");
   return node;
 }
@@ -82,10 +85,15 @@ export class Classes {
     if (classes.length) this.explain(classes[0].id);
   }
 
-  /** A class that was added after this page loaded has only its id. @param {number} id */
+  /**
+   * A class that was added after this page loaded has only its id.
+   * @param {number} id
+   * @returns {EntityClass}
+   */
   get(id) {
     const unknown = { code: "?", name: "?", group: "", key: "", definition: "" };
-    return this.#byId.get(id) ?? { ...unknown, id, examples: [], counter_examples: [] };
+    const examples = { examples: [], counter_examples: [] };
+    return this.#byId.get(id) ?? { ...unknown, ...examples, id, direction: "rtl" };
   }
 
   /** @param {Ruling[]} rulings */
@@ -107,15 +115,16 @@ export class Classes {
   }
 
   /** @param {Ruling} ruling */
-  describeRuling({ name, context, class_id, reason, author }) {
+  describeRuling({ name, context, direction, class_id, reason, author }) {
     const entityClass = class_id === null ? undefined : this.get(class_id);
     const verdict = entityClass
       ? gettext("%(author)s ruled: %(code)s", { author, code: entityClass.code })
       : gettext("%(author)s ruled: no entity", { author });
+    const look = entityClass ? "span" : "wrong";
     return element(
       "div",
       { class: "ruling" },
-      phrase([context[0], name, context[1]], entityClass ? "span" : "wrong", entityClass?.id),
+      phrase([context[0], name, context[1]], direction, look, entityClass?.id),
       element("p", { class: "aside-note" }, verdict),
       element("p", { dir: "auto" }, reason),
     );
@@ -124,15 +133,14 @@ export class Classes {
   #drawGuideline() {
     if (this.#explained === undefined) return;
     const entityClass = this.get(this.#explained);
-    const { id, name, definition, examples, counter_examples } = entityClass;
-    const dir = directionOf(examples.join(" "));
+    const { id, name, definition, examples, counter_examples, direction: dir } = entityClass;
     /** @type {(heading: string, kind: string, items: HTMLElement[]) => HTMLElement[]} */
     const part = (heading, kind, items) =>
       items.length
         ? [element("h3", {}, heading), element("div", { class: kind, dir }, ...items)]
         : [];
-    /** @type {(text: string, look: string) => HTMLElement} */
-    const example = (text, look) => phrase(text.split(/[[\]]/), look, id);
+    /** @type {(example: Example, look: string) => HTMLElement} */
+    const example = ({ text, direction }, look) => phrase(text.split(/[[\]]/), direction, look, id);
     fill(
       byId("guideline"),
       element("h2", {}, classChip(entityClass), " ", element("bdi", {}, name)),
@@ -140,17 +148,17 @@ export class Classes {
       ...part(
         gettext("Examples"),
         "examples",
-        examples.map((text) => example(text, "span")),
+        examples.map((each) => example(each, "span")),
       ),
       ...part(
         gettext("Not like this"),
         "counter-examples",
-        counter_examples.map(({ text, why }) =>
+        counter_examples.map((each) =>
           element(
             "div",
             { class: "counter-example" },
-            example(text, "wrong"),
-            element("p", { class: "aside-note", dir: "auto" }, why),
+            example(each, "wrong"),
+            element("p", { class: "aside-note", dir: "auto" }, each.why),
           ),
         ),
       ),

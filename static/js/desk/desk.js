@@ -17,6 +17,7 @@ import { toast } from "./status.js";
 
 /** @import { Layer } from "../editor/draft.js" */
 /** @import { Extent } from "../text/offsets.js" */
+/** @import { Direction } from "../text/direction.js" */
 /** @import { Mark } from "../text/overlay.js" */
 /** @import { Zone } from "../text/passage.js" */
 /** @import { Span } from "../text/spans.js" */
@@ -28,6 +29,7 @@ import { toast } from "./status.js";
  *   id: number, text: string, allows_nesting: boolean, zones: Zone[], words: number[],
  *   cuts: number[], classes: EntityClass[], layer: Layer | null, suggestions: Span[],
  *   rulings: Ruling[], hints: (Extent & {ruling_id: number})[], practice?: Practice | null,
+ *   direction: Direction,
  * }} DocumentView
  */
 

@@ -2,7 +2,7 @@
 // is never split or touched again, so letters stay joined and nothing moves.
 
 import { element } from "../desk/dom.js";
-import { countWords, directionOf, opposite } from "./direction.js";
+import { countWords, opposite } from "./direction.js";
 import { firstIndex } from "./offsets.js";
 
 /** @import { Direction } from "./direction.js" */
@@ -46,12 +46,12 @@ export class Layout {
     this.passage = passage;
     this.#blocks = zones.map((zone) => {
       const node = new Text(passage.slice(zone));
-      const direction = directionOf(node.data, passage.direction);
+      const { direction } = zone;
       const lang = direction === "rtl" ? "ar" : "";
       const paragraph = element("p", { class: `zone zone-${zone.kind}`, dir: direction, lang });
       paragraph.append(node);
       host.append(paragraph);
-      return { ...zone, node, direction };
+      return { ...zone, node };
     });
   }
 

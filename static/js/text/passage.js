@@ -1,28 +1,28 @@
 // A text with its words and zones: everything about selecting that needs no screen.
 
-import { directionOf } from "./direction.js";
 import { CodePoints, firstIndex } from "./offsets.js";
 
+/** @import { Direction } from "./direction.js" */
 /** @import { Extent } from "./offsets.js" */
-/** @typedef {Extent & {kind: string}} Zone */
+/** @typedef {Extent & {kind: string, direction: Direction}} Zone */
 /** @typedef {"clitic" | "letter"} Grain The smallest piece that an edge moves over. */
 
 const PUNCTUATION = /^\p{P}+$/u;
 const SENTENCE_PUNCTUATION = /^[.,;:!?…،؛؟]+$/u;
 const NO_LETTER = /[\p{M}\p{Cf}\p{Emoji_Modifier}]/u;
 const INVISIBLE = /\p{Cf}/u;
-const DIRECTION_SAMPLE = 5000; // characters
 
 export class Passage {
   #cuts;
 
   /**
-   * @param {{text: string, words?: number[], cuts?: number[], zones?: Zone[]}} source
+   * @param {{text: string, direction: Direction, words?: number[], cuts?: number[],
+   *   zones?: Zone[]}} source
    *   `words` holds each token's start and end in turn; `cuts` are where clitics meet their word.
    */
-  constructor({ text, words = [], cuts = [], zones = [] }) {
+  constructor({ text, direction, words = [], cuts = [], zones = [] }) {
     this.text = new CodePoints(text);
-    this.direction = directionOf(text.slice(0, DIRECTION_SAMPLE));
+    this.direction = direction;
     this.zones = zones;
     /** @type {Extent[]} */
     this.words = [];

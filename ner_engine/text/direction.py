@@ -1,0 +1,26 @@
+"""Which way a text reads."""
+
+from typing import Literal
+
+import regex
+
+Direction = Literal["rtl", "ltr"]
+
+_SAMPLE = 5000  # characters
+_WORD = regex.compile(
+    r"(?:([\p{Bidi_Class=AL}\p{Bidi_Class=R}&&\p{L}])|\p{L})[\p{L}\p{M}]*", regex.V1
+)
+
+
+def direction_of(text: str, expected: Direction = "rtl") -> Direction:
+    """By share of words, not by first letter, since an Arabic line may open with a Latin name.
+
+    A long foreign name can outnumber the words of its sentence, so it takes more than two thirds
+    of them to go against what is expected.
+    """
+    initials = _WORD.findall(text[:_SAMPLE])  # empty for a left-to-right word
+    left = initials.count("")
+    right = len(initials) - left
+    if expected == "rtl":
+        return "ltr" if left > 2 * right else "rtl"
+    return "rtl" if right > 2 * left else "ltr"
