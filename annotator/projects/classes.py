@@ -13,7 +13,7 @@ from annotator.accounts.models import User
 from annotator.accounts.services import refusing_invalid
 from annotator.errors import Conflict, Refusal
 from annotator.projects import presets
-from annotator.projects.guidelines import record_version, tidy_text
+from annotator.projects.guidelines import as_text, record_version, tidy_text
 from annotator.projects.locking import changing
 from annotator.projects.models import EntityClass, Guideline, Project
 from annotator.projects.queries import CLASS_FIELDS, MEANING, find_class, live_classes
@@ -96,10 +96,16 @@ def edit_class(
     values: Mapping[str, Any],
     author: User | None = None,
     summary: str = "",
+    seen: Mapping[str, Any] | None = None,
 ) -> Guideline | None:
-    """Renames too. Returns the new version of the guidelines, if the class's meaning changed."""
+    """Renames too. Returns the new version of the guidelines, if the class's meaning changed.
+
+    `seen` holds the values that the author started from, so that other people's changes stay.
+    """
     with changing(project):
         entity_class = find_class(project, class_id)
+        if seen:
+            values = _own_changes(entity_class, values, seen)
         meaning = [getattr(entity_class, field) for field in MEANING]
         others = list(project.classes.exclude(pk=class_id))
         _fill(entity_class, values, others)
@@ -108,6 +114,20 @@ def edit_class(
         if meaning == [getattr(entity_class, field) for field in MEANING]:
             return None
         return record_version(project, author, [class_id], summary)
+
+
+def _own_changes(
+    entity_class: EntityClass, values: Mapping[str, Any], seen: Mapping[str, Any]
+) -> dict[str, Any]:
+    changes = {
+        field: value for field, value in _cleaned(values).items() if value != seen.get(field)
+    }
+    for field, value in changes.items():
+        theirs = getattr(entity_class, field)
+        if theirs not in (value, seen.get(field)):
+            message = _("Someone has just changed this to “%(theirs)s”. Save again to replace it.")
+            raise Conflict(message % {"theirs": as_text(theirs)}, "stale", field=field)
+    return changes
 
 
 def merge_class(
@@ -166,11 +186,17 @@ def free_key(code: str, others: Iterable[EntityClass]) -> str:
     return next((key for key in keys if key not in taken), "")
 
 
+def _cleaned(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        field: LIST_CLEANERS.get(field, _clean_text)(values[field], field)
+        for field in CLASS_FIELDS
+        if field in values
+    }
+
+
 def _fill(one: EntityClass, values: Mapping[str, Any], others: Sequence[EntityClass]) -> None:
-    for field in CLASS_FIELDS:
-        if field in values:
-            clean = LIST_CLEANERS.get(field, _clean_text)
-            setattr(one, field, clean(values[field], field))
+    for field, value in _cleaned(values).items():
+        setattr(one, field, value)
     one.key = KEYS.get(one.key.upper(), one.key)
     one.colour = one.colour.lower()
     _check_code(one.code, others)

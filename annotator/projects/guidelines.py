@@ -146,13 +146,13 @@ def _class_rewordings(was: dict[str, Any], now: dict[str, Any]) -> tuple[Rewordi
     return tuple(
         rewording
         for field in MEANING
-        for rewording in _rewordings(headings[field], _as_text(was[field]), _as_text(now[field]))
+        for rewording in _rewordings(headings[field], as_text(was[field]), as_text(now[field]))
     )
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list):
-        return "\n".join(map(_as_text, value))
+        return "\n".join(map(as_text, value))
     if isinstance(value, dict):
         return " | ".join(value[part] for part in ("text", "why_en", "why_ar") if value.get(part))
     return value

@@ -1,5 +1,6 @@
 """The tagset editor."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
+from annotator.errors import Conflict
 from annotator.projects import classes, presets
 from annotator.projects.models import EntityClass, Membership, Project, Role
 from annotator.projects.queries import class_values, find_class, live_classes, tagset_file
@@ -37,6 +39,7 @@ class TagsetForm(forms.Form):
 
 
 class ClassForm(forms.Form):
+    seen = forms.JSONField(required=False, widget=forms.HiddenInput)
     code = forms.CharField(
         label=_("Code"), max_length=60, help_text=_("Used in exports. Renaming keeps every span.")
     )
@@ -75,6 +78,15 @@ class ClassForm(forms.Form):
         self.fields["key"].choices = [("", _("None"))] + [  # type: ignore[attr-defined]
             (key, character + owners.get(key, "")) for character, key in classes.KEYS.items()
         ]
+
+    def acknowledge(self, stored: dict[str, Any], field: str) -> None:
+        """They are being told of someone's change to this field, so a second try goes through."""
+        seen = self.cleaned_data["seen"] | {field: stored[field]}
+        self.data = dict(self.data.items(), seen=json.dumps(seen))
+
+    def clean_seen(self) -> dict[str, Any]:
+        seen = self.cleaned_data["seen"]
+        return seen if isinstance(seen, dict) else {}
 
     def clean_examples(self) -> list[str]:
         return [line for line in self.cleaned_data["examples"].splitlines() if line.strip()]
@@ -127,7 +139,8 @@ def edit_class(
     blank = EntityClass(colour=classes.free_colour(others), key=classes.free_key("", others))
     initial = class_values(edited or blank)
     form = ClassForm(
-        posted(request), initial=initial | {"examples": "\n".join(initial["examples"])}
+        posted(request),
+        initial=initial | {"examples": "\n".join(initial["examples"]), "seen": initial},
     )
     form.offer_keys(others)
     rows = CounterExamples(posted(request), initial=initial["counter_examples"], prefix="counter")
@@ -138,14 +151,25 @@ def edit_class(
         values = form.cleaned_data | {"counter_examples": counter_examples}
         with refusals_into(form):
             if edited:
-                classes.edit_class(
-                    project, edited.pk, values, member.user, form.cleaned_data["summary"]
-                )
+                _save_edit(member, edited, form, values)
             else:
                 classes.add_class(project, values, member.user, form.cleaned_data["summary"])
             return _back(request, project, _("%(code)s is saved.") % values)
     context = {"form": form, "counter_examples": rows, "edited": edited, "others": others}
     return render_page(request, "projects/class.html", member=member, **context)
+
+
+def _save_edit(
+    member: Membership, edited: EntityClass, form: ClassForm, values: dict[str, Any]
+) -> None:
+    try:
+        classes.edit_class(
+            member.project, edited.pk, values, member.user, values["summary"], values["seen"]
+        )
+    except Conflict as conflict:
+        if conflict.code == "stale":
+            form.acknowledge(class_values(edited), conflict.details["field"])
+        raise
 
 
 @project_page(Role.ADMIN)

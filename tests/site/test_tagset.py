@@ -69,6 +69,20 @@ def test_only_a_change_of_meaning_makes_a_version(client, project, address):
     assert project.guidelines.get(version=2).summary == "Shorter."
 
 
+def test_two_admins_editing_one_class_keep_each_others_changes(client, project, address):
+    page = address("class", "PER")
+    opened_earlier = as_filled_in(client.get(page))
+    save(client, page, definition_en="Theirs.", name_en="Human", colour="#112233")
+    assert client.post(page, opened_earlier | {"name_ar": "إنسان"}).status_code == 302
+
+    crossed = client.post(page, opened_earlier | {"definition_en": "Mine."})
+    assert "changed this to “Theirs.”" in crossed.text
+    assert project.classes.get(code="PER").definition_en == "Theirs."
+    client.post(page, as_filled_in(crossed))
+    saved = project.classes.values_list("definition_en", "name_en", "name_ar", "colour")
+    assert saved.get(code="PER") == ("Mine.", "Human", "إنسان", "#112233")
+
+
 @pytest.mark.parametrize(
     ("key", "code"),
     [("KeyO", "key-taken"), ("o", "key-taken"), ("Enter", "reserved-key"), ("ح", "reserved-key")],
