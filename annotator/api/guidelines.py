@@ -99,10 +99,10 @@ def guideline_read(request: Request, slug: str, version: int) -> Response:
 )
 @api_view(["POST"])
 def guideline_requeue(request: Request, slug: str, version: int) -> Response:
-    """Reopens the gold that holds a class which this version affects."""
+    """Reopens the gold made before this version that holds a class which it affects."""
     admin = access_project(user_of(request), slug, Role.ADMIN)
     guideline = find_guideline(admin.project, version)
-    count = requeue_gold(admin.project, guideline.affected, admin.user, guideline.summary)
+    count = requeue_gold(guideline, admin.user)
     return Response({"documents": count})
 
 

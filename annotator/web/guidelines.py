@@ -120,7 +120,7 @@ def mark_read(request: HttpRequest, member: Membership, version: int) -> HttpRes
 @require_POST
 def requeue(request: HttpRequest, member: Membership, version: int) -> HttpResponse:
     guideline = queries.find_guideline(member.project, version)
-    count = requeue_gold(member.project, guideline.affected, member.user, guideline.summary)
+    count = requeue_gold(guideline, member.user)
     message = ngettext(
         "%(count)d gold document is queued for another look.",
         "%(count)d gold documents are queued for another look.",

@@ -1,6 +1,6 @@
 """Changes to classes and guidelines that reach into the annotations."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from datetime import datetime
 
 from django.utils import timezone
@@ -54,10 +54,13 @@ def _is_used(project: Project, ids: Set[int], since: datetime | None = None) -> 
     )
 
 
-def affected_gold(project: Project, class_ids: Iterable[int]) -> list[int]:
-    """The gold documents that hold a span of any of these classes."""
-    ids = Tagset.of(project.pk).with_aliases(class_ids)
-    gold = gold_of(all_layers(project)).filter(case__stage=Stage.GOLD)
+def _affected_gold(guideline: Guideline) -> list[int]:
+    """The gold made before this version that holds a span of a class which it affects."""
+    ids = Tagset.of(guideline.project_id).with_aliases(guideline.affected)
+    ids.update(guideline.affected)  # one of them may have been merged since
+    gold = gold_of(all_layers(guideline.project)).filter(
+        case__stage=Stage.GOLD, guideline_version__lt=guideline.version
+    )
     return [
         case_id
         for case_id, spans in gold.values_list("case", "spans").iterator()
@@ -65,12 +68,15 @@ def affected_gold(project: Project, class_ids: Iterable[int]) -> list[int]:
     ]
 
 
-def requeue_gold(project: Project, class_ids: Iterable[int], actor: User, note: str = "") -> int:
+def requeue_gold(guideline: Guideline, actor: User) -> int:
     """Queue the affected gold for another look, and say how many documents that was."""
+    codes = ", ".join(one["code"] for one in guideline.classes if one["id"] in guideline.affected)
+    change = _("Version %(version)d of the guidelines affects %(codes)s.")
+    note = f"{change % {'version': guideline.version, 'codes': codes}} {guideline.summary}"
     count = 0
-    for case_id in affected_gold(project, class_ids):
+    for case_id in _affected_gold(guideline):
         try:
-            reopen(Case(pk=case_id, project=project), actor, note)
+            reopen(Case(pk=case_id, project=guideline.project), actor, note.strip())
         except Conflict:  # reopened or flagged meanwhile
             continue
         count += 1

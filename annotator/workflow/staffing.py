@@ -85,12 +85,15 @@ def stalled(project: Project) -> list[Stall]:
     gone = live.exclude(owner__in=team.annotators | team.adjudicators)
     waiting = Q(stage=Stage.ADJUDICATION)
     judges = Count("layers__owner", filter=Q(layers__owner__in=team.adjudicators), distinct=True)
+    under_way = Q(stage__in=(Stage.ANNOTATION, Stage.CONFERENCE, Stage.ADJUDICATION))
+    withdrawn = Layer.objects.filter(owner__in=team.annotators, status=Layer.Status.WITHDRAWN)
     suspects = (
         cases_of(project)
-        .filter(stage__in=(Stage.ANNOTATION, Stage.CONFERENCE, Stage.ADJUDICATION))
+        .filter(under_way | Q(stage=Stage.NEW, pk__in=withdrawn.values("case")))
         .alias(judges=judges)
         .filter(
             Q(open_seats__gt=0)
+            | Q(stage=Stage.NEW)
             | Q(calibration=True)
             | (~waiting & Q(Exists(live.exclude(owner__in=team.annotators))))
             | (waiting & Q(Exists(gone.filter(status=Layer.Status.DRAFT))))
@@ -114,6 +117,8 @@ def _obstacles(record: Record, team: Team) -> Iterator[str]:
         yield _("Its annotator can no longer work on it. Take the work back.")
     had_it = {layer.owner_id for layer in record.layers}
     free = [user for user in team.annotators - had_it if not team.is_last_adjudicator(user, seated)]
+    if case.stage == Stage.NEW and not free:
+        yield _("It was taken back from everyone who could annotate it. Assign it by hand.")
     if case.open_seats and not free:
         yield _("No one is free to annotate it. Assign it by hand, or send it on.")
     owners = {layer.pk: layer.owner_id for layer in record.layers}

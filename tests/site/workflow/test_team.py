@@ -5,8 +5,9 @@ import pytest
 from django.db import connection
 
 from annotator.errors import Conflict, Refusal
-from annotator.projects.classes import merge_class
+from annotator.projects.classes import edit_class, merge_class
 from annotator.workflow.access import all_layers, corpus_layers
+from annotator.workflow.assignments import assign, take_back
 from annotator.workflow.classes import remove_class, requeue_gold
 from annotator.workflow.models import Case, Layer, Stage
 from annotator.workflow.queue import next_work
@@ -203,9 +204,35 @@ def test_tw6_a_class_in_use_is_merged_and_an_unused_one_can_go(project, case, am
 def test_a_guideline_change_queues_only_the_affected_gold(project, chadi, dalia):
     affected = add_document(project, gold=[AMMAN])
     add_document(project, "جاء سالم", gold=[SALIM])
-    assert requeue_gold(project, [project.classes.get(code="GPE").pk], dalia, "المدن") == 1
+    change = edit_class(project, project.classes.get(code="GPE").pk, {"name_en": "City"}, dalia)
+    add_document(project, "زار خالد عمان", gold=[AMMAN])
+    assert requeue_gold(change, dalia) == 1
     assert Caller(chadi).next() == ("adjudicate", affected.pk)
     assert plain(Caller(chadi).get("adjudication", affected.pk)["layer"]["spans"]) == [AMMAN]
+    assert "affects GPE" in Caller(chadi).get("document", affected.pk)["note"]
+    affected.project.refresh_from_db()
+    adjudicate(affected, chadi)
+    assert requeue_gold(change, dalia) == 0
+
+
+def test_a_closed_round_hands_its_untouched_documents_out_again(project, amal, badr, chadi, dalia):
+    first, second = add_many(project, 2)
+    Caller(dalia).post("calibration", "news", count=2, status=201)
+    annotate(first, amal, SALIM)
+    annotate(first, badr, SALIM)
+    Caller(dalia).post("calibration-close", "news", status=204)
+    assert Caller(amal).next() == Caller(badr).next() == ("annotate", second.pk)
+
+
+def test_a_document_taken_back_from_everyone_is_listed_as_stalled(case, amal, badr, chadi, dalia):
+    drafts = [annotate(case, user, SALIM, submit=False) for user in (amal, badr)]
+    for draft in drafts:
+        take_back(draft, dalia)
+    (stall,) = stalled(case.project)
+    assert (stall.case, stall.case.stage) == (case, Stage.NEW)
+    assign(case, amal, dalia)
+    assign(case, badr, dalia)
+    assert stalled(case.project) == []
 
 
 def test_a_calibration_round_becomes_practice_that_counts_nowhere(
