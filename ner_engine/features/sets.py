@@ -9,7 +9,7 @@ from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.features.feature import Batch, Feature, Resources
 from ner_engine.features.tokens import Tokens, join_clitics, read_tokens
-from ner_engine.learners.names import FEATURE_GROUPS
+from ner_engine.learners.names import BENAJIBA, FEATURE_GROUPS
 from ner_engine.name_lists import built_in_lists
 
 # A saved model names its groups, so a released group never changes what it computes. To improve
@@ -18,6 +18,8 @@ VERSION: Final = 1
 
 HISTORY_GROUPS: Final = ("previous-classes", "previous-tags")
 _DECODING_GROUPS: Final = (*HISTORY_GROUPS, "mentions")  # the learners see to these
+
+_ON_SPLIT_CLITICS: Final = ("context", *BENAJIBA)
 
 # Each group's function from a `Batch` to its features, as module and name.
 GROUPS: Final = {
@@ -33,6 +35,7 @@ GROUPS: Final = {
     "morphology": "lexical.morphology",
     "name-lists": "lists.name_lists",
     "rules": "rules.rules",
+    **{group: f"benajiba.{group}" for group in _ON_SPLIT_CLITICS},
 }
 
 NameLists = Mapping[str, Sequence[str]]
@@ -44,7 +47,10 @@ class FeatureSet:
     resources: Resources
 
     @classmethod
-    def named(cls, features: str | Sequence[str], name_lists: NameLists) -> "FeatureSet":
+    def named(
+        cls, features: str | Sequence[str], name_lists: NameLists, window: int = 1
+    ) -> "FeatureSet":
+        """`window` is how many tokens each way Benajiba's groups read."""
         groups = choose_groups(features)
         resources: dict[str, Any] = {}
         if "name-lists" in groups:
@@ -55,6 +61,10 @@ class FeatureSet:
             from ner_engine.rules import RULES_VERSION, built_in_vocabulary  # often not needed
 
             resources["rules"] = {"version": RULES_VERSION, "vocabulary": built_in_vocabulary()}
+        if set(groups) & set(_ON_SPLIT_CLITICS):
+            from ner_engine.features import benajiba
+
+            resources |= benajiba.resources(name_lists, window)
         return cls(groups, Resources(resources))
 
     @classmethod
@@ -79,7 +89,12 @@ class FeatureSet:
         return FeatureSet(tuple(one for one in self.groups if one != "rules"), Resources(stored))
 
     def tokenise(self, documents: Sequence[Document]) -> Tokens:
-        return join_clitics(read_tokens(documents))
+        whole = join_clitics(read_tokens(documents))
+        if set(self.groups).isdisjoint(_ON_SPLIT_CLITICS):
+            return whole
+        from ner_engine.features import benajiba
+
+        return benajiba.tokenise(whole, self.resources)
 
     def extract(self, tokens: Tokens) -> Iterator[tuple[str, Feature]]:
         """Each feature with its group's name."""

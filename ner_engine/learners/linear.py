@@ -61,7 +61,8 @@ def unpack(settings: Mapping[str, Any], arrays: Arrays) -> LinearLabeller:
 
 
 def train(training: Training) -> tuple[LinearLabeller, Tokens]:
-    features = FeatureSet.named(training.features, training.name_lists)
+    window = training.options.get("window", 1)
+    features = FeatureSet.named(training.features, training.name_lists, window)
     tokens = features.tokenise(training.documents)
     features = features.suited_to(tokens)
     examples = gather_examples(features, tokens)

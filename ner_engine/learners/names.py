@@ -13,12 +13,16 @@ LINEAR_LEARNERS: Final = {
     "svm": "ner_engine.learners.svm",
 }
 
+SELECTION: Final = "selection"
+SELECTION_LEARNERS: Final = ("svm", "fast-crf", "crf")  # the first two unless others are asked for
+
 TRANSFORMER: Final = "transformer"
 DEFAULT_ENCODER: Final = "CAMeL-Lab/bert-base-arabic-camelbert-msa"
 
 # What a model file can hold. Each module has `unpack(settings, arrays) -> Labeller`.
 LABELLERS: Final = {
     "linear": "ner_engine.learners.linear",
+    "per-class": "ner_engine.selection.per_class",
     TRANSFORMER: "ner_engine.learners.transformer",
 }
 
@@ -41,12 +45,21 @@ _CICERO: Final = (
     "flags",
 )
 
+# Section 4.2 of Benajiba et al. (2008). Selection chooses among these, and always has the base.
+BENAJIBA: Final = (
+    *("lex1", "lex2", "lex3", "lex4", "lex5", "lex6", "gaz", "pos", "bpc", "nat"),
+    *("aspect", "person", "definiteness", "gender", "number", "cap"),
+)
+BENAJIBA_BASE: Final = ("context", "previous-tags")
+WIDEST_WINDOW: Final = 4  # tokens each way
+
 FEATURE_GROUPS: Final = {
     "default": (
         *(group for group in _CICERO if not group.startswith("skip-")),  # they cost accuracy
         *("shapes", "morphology", "name-lists", "rules", "mentions"),
     ),
     "cicero": _CICERO,
+    "benajiba": (*BENAJIBA_BASE, *BENAJIBA),
 }
 
 FEATURE_SETS: Final = tuple(FEATURE_GROUPS)
