@@ -1,15 +1,17 @@
-"""Settings, read from the environment. docs/deployment.md lists them all.
+"""Settings, read from the environment. docs/settings.md lists them all.
 
 Importing this module writes nothing: the home is created by whoever first needs it.
 """
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
+from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
@@ -63,11 +65,14 @@ INSTALLED_APPS = [
     "annotator.learning",
     "annotator.exchange",
     "annotator.reports",
+    "annotator.reports.consistency",
+    "annotator.releases",
     "annotator.web",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotator.logs.log_requests",
     "csp.middleware.CSPMiddleware",
     "annotator.middleware.guard_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -105,8 +110,11 @@ WHITENOISE_ALLOW_ALL_ORIGINS = False
 LANGUAGE_CODE = "en"
 # Only languages that have a translation: a browser that asks for another would get English
 # words in a mirrored page.
-LANGUAGES = [("en", "English")]
+LANGUAGES = [("en", "English"), ("ar", "العربية")]
+LANGUAGE_COOKIE_NAME = "wifaq_language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LOCALE_PATHS = [PACKAGE / "locale"]
+FORMAT_MODULE_PATH = "annotator.locale"
 TIME_ZONE = env.str("WIFAQ_TIME_ZONE", default="UTC")
 
 # Data
@@ -127,6 +135,19 @@ DATABASES = {"default": {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, **dat
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = WIFAQ_HOME / "files"  # never served as it is: every download goes through a view
+WIFAQ_S3_BUCKET = env.str("WIFAQ_S3_BUCKET", default="")
+if WIFAQ_S3_BUCKET:
+    if not (find_spec("storages") and find_spec("boto3")):
+        raise ImproperlyConfigured('WIFAQ_S3_BUCKET needs the s3 extra: pip install ".[s3]"')
+    bucket, _slash, folder = WIFAQ_S3_BUCKET.strip("/").partition("/")
+    STORAGES = {
+        **global_settings.STORAGES,
+        "default": {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            # With no size given, a file that is read is held in memory whole.
+            "OPTIONS": {"bucket_name": bucket, "location": folder, "max_memory_size": 10 * 2**20},
+        },
+    }
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20  # a form or a JSON body, files apart

@@ -46,3 +46,15 @@ class Resemblance(models.Model):
     later = models.ForeignKey(Document, models.CASCADE, related_name="resembles")
     earlier = models.ForeignKey(Document, models.CASCADE, related_name="resembled_by")
     similarity = models.FloatField()  # the estimated share of three-word runs in common
+
+
+class IndexBucket(models.Model):
+    """Of some documents stored together, every token whose term falls in one bucket."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    number = models.PositiveSmallIntegerField()
+    postings = models.BinaryField()  # an array of ner_engine.text.terms.POSTING
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "number"])]

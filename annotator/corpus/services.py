@@ -8,6 +8,7 @@ from typing import Any, Final
 from django.db import transaction
 
 from annotator.corpus.bulk import insert
+from annotator.corpus.index import buckets_for, prepare_postings
 from annotator.corpus.models import Batch, Document
 from annotator.corpus.splits import Splitter
 from ner_engine import document as engine
@@ -29,7 +30,7 @@ def store_documents(batch: Batch, documents: Sequence[engine.Document]) -> list[
 
 
 class DocumentStore:
-    """Stores a long import in parts: `prepare` computes, then `save` writes what it returned."""
+    """Stores a long import in parts: `prepare` computes, then `save` writes that same part."""
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
@@ -37,6 +38,7 @@ class DocumentStore:
 
     def prepare(self, documents: Sequence[engine.Document]) -> list[Document]:
         texts = [document.text for document in documents]
+        self._postings = prepare_postings(texts)
         measures = zip(count_words_in_each(texts), sketch_texts(texts), strict=True)
         rows = [
             Document(
@@ -63,6 +65,7 @@ class DocumentStore:
         with transaction.atomic(savepoint=False):
             insert(rows)
             insert(self._splitter.resemblances(rows))
+            insert(list(buckets_for(rows, self._postings)))
         return rows
 
 

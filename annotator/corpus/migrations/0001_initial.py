@@ -57,4 +57,17 @@ class Migration(migrations.Migration):
             model_name='document',
             index=models.Index(fields=['project', 'text_hash'], name='corpus_docu_project_a491dc_idx'),
         ),
+        migrations.CreateModel(
+            name='IndexBucket',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveSmallIntegerField()),
+                ('postings', models.BinaryField()),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='corpus.batch')),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['project', 'number'], name='corpus_inde_project_006e72_idx')],
+            },
+        ),
     ]

@@ -1,0 +1,113 @@
+"""The terms of a search index, and the spellings under which a query looks for them.
+
+Terms are stored, so a change to them or to the tokeniser needs a migration that makes them again.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ner_engine.text.clitics import CONJUNCTIONS, PREPOSITIONS, base_forms, readings
+from ner_engine.text.normalise import search_key, strip_marks
+from ner_engine.text.tokens import Offsets, token_bounds
+
+Codes = NDArray[np.uint32]
+Postings = NDArray[np.void]
+
+# One token. `step` leads from its start to the next token's, which is how phrases are found.
+POSTING: Final = np.dtype([("term", "<u4"), ("document", "<u4"), ("start", "<u4"), ("step", "<u2")])
+
+_ALIF: Final = "\N{ARABIC LETTER ALEF}"
+_BASE: Final = 0x9E3779B97F4A7C15
+_INVERSE: Final = pow(_BASE, -1, 2**64)
+_UNSEEN, _NOT_ONE_LETTER = range(2)
+_FOLDED: Final = np.zeros(0x110000, np.uint32)  # filled in as characters are met
+
+
+@lru_cache(maxsize=100_000)
+def fold(word: str) -> str:
+    """Marks go first, so that an alif stays whether or not its tanwin is written."""
+    return search_key(strip_marks(word))
+
+
+def _code_points(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def _folded_letters(codes: Codes) -> Codes:
+    letters = _FOLDED.take(codes)
+    if not letters.all():
+        for code in np.flatnonzero(np.bincount(codes[letters == _UNSEEN])).tolist():
+            key = " " if chr(code).isspace() else fold(chr(code))
+            _FOLDED[code] = max(ord(key), ord(" ")) if len(key) == 1 else _NOT_ONE_LETTER
+        letters = _FOLDED.take(codes)
+    return letters
+
+
+def _powers(base: int, count: int) -> NDArray[np.uint64]:
+    return np.cumprod(np.full(count, base, np.uint64))
+
+
+def _hash_slices(codes: Codes, starts: Offsets, ends: Offsets) -> Codes:
+    """A polynomial hash, modulo 2**64, of each slice from one running sum."""
+    sums = np.zeros(len(codes) + 1, np.uint64)
+    np.cumsum(_powers(_BASE, len(codes)) * codes, out=sums[1:])
+    hashes = (sums[ends] - sums[starts]) * _powers(_INVERSE, len(codes) + 1)[starts]
+    return (hashes * np.uint64(_BASE) >> np.uint64(32)).astype(np.uint32)
+
+
+def terms_of(keys: Sequence[str]) -> Codes:
+    edges = np.cumsum([0, *map(len, keys)])
+    return _hash_slices(_code_points("".join(keys)), edges[:-1], edges[1:])
+
+
+def postings_of(texts: Sequence[str]) -> Postings:
+    """Every token, in order. Its `document` is the place of its text among `texts`."""
+    joined = "\n".join(texts)
+    starts, ends = token_bounds(joined)
+    letters = _folded_letters(_code_points(joined))
+    terms = _hash_slices(letters, starts, ends)
+    # Only tokens with marks or ligatures have to be folded one at a time.
+    odd = np.flatnonzero(letters == _NOT_ONE_LETTER)
+    marked = np.flatnonzero(np.searchsorted(odd, starts) < np.searchsorted(odd, ends))
+    bounds = zip(starts[marked].tolist(), ends[marked].tolist(), strict=True)
+    terms[marked] = terms_of([fold(joined[start:end]) for start, end in bounds])
+
+    origins = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    documents = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, origins)))
+    following = np.minimum(np.append(starts[1:], len(joined)), origins[documents + 1] - 1)
+    postings = np.empty(len(starts), POSTING)
+    postings["term"], postings["document"] = terms, documents
+    postings["start"] = starts - origins[documents]
+    postings["step"] = np.minimum(following - starts, np.iinfo(np.uint16).max)
+    return postings
+
+
+def _keys(word: str) -> set[str]:
+    return {fold(word), search_key(word)}  # with an accusative alif, and without
+
+
+def spellings(word: str, *, clitics: bool) -> set[str]:
+    """The folded tokens that may be this word."""
+    found = _keys(word) | {search_key(word) + _ALIF}
+    if not clitics:
+        return found
+    prefixes = map("".join, product(("", *CONJUNCTIONS), ("", *PREPOSITIONS)))
+    return {
+        prefix + key[lost:]
+        for prefix, key, lost in product(prefixes, found, range(3))  # ل swallows part of ال
+        if (len(prefix), key) in readings(prefix + key[lost:])
+    }
+
+
+@lru_cache(maxsize=10_000)
+def is_word(written: str, word: str, *, clitics: bool) -> bool:
+    """Whether a token of the text is the word that was asked for."""
+    forms = _keys(written)
+    if clitics:
+        forms.update(base_forms(written, search_key), base_forms(strip_marks(written), search_key))
+    return not forms.isdisjoint(_keys(word))
