@@ -157,6 +157,7 @@ WIFAQ_MAX_UPLOAD_MB = env.int("WIFAQ_MAX_UPLOAD_MB", default=500)
 # Jobs
 
 REDIS_URL = env.str("REDIS_URL", default="")
+REDIS_VISIBILITY_SECONDS = 3600  # a message may then come twice, but a job's lease decides
 WIFAQ_LEASE_SECONDS = env.float("WIFAQ_LEASE_SECONDS", default=30.0)
 WIFAQ_IDLE_SECONDS = env.float("WIFAQ_IDLE_SECONDS", default=900.0)
 WIFAQ_WARM_UP = env.bool("WIFAQ_WARM_UP", default=True)

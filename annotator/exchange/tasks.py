@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.errors import NotFound
 from annotator.exchange import files, services
+from annotator.exchange.additions import take_back
 from annotator.exchange.archive.packing import write_archive
 from annotator.exchange.archive.unpacking import abandon, read_archive
 from annotator.exchange.exporting import Export
@@ -15,9 +16,12 @@ from annotator.exchange.importing import PATIENCE, run_import
 from annotator.exchange.models import Import, Restoring
 from annotator.exchange.options import Options
 from annotator.exchange.preview import preview
+from annotator.exchange.purging import purge
 from annotator.jobs.context import JobContext
 from annotator.jobs.registry import housekeeping, register
+from annotator.jobs.services import enqueue
 from annotator.projects.access import access_project_by_id
+from annotator.projects.deletion import past_recovery
 from annotator.projects.models import Membership, Role
 from annotator.projects.tagset import Tagset
 from annotator.workflow import intake
@@ -27,7 +31,7 @@ from ner_engine.formats.label_studio import labelling_config
 Result = dict[str, Any]
 
 
-def _admin(job: JobContext) -> Membership:
+def asking_admin(job: JobContext) -> Membership:
     """Whoever asked, with the rights that they have now."""
     if job.job.created_by is None or job.project_id is None:
         raise NotFound(_("There is no such project, or you are not a member of it."))
@@ -36,7 +40,7 @@ def _admin(job: JobContext) -> Membership:
 
 @register(services.PREVIEW)
 def preview_import(job: JobContext, import_id: int) -> None:
-    record = services.access_import(_admin(job), import_id)
+    record = services.access_import(asking_admin(job), import_id)
     job.progress(0, _("Reading the files"))
     Import.objects.filter(pk=import_id).update(preview={})
     with files.as_inputs(record.files) as paths:
@@ -47,7 +51,7 @@ def preview_import(job: JobContext, import_id: int) -> None:
 
 @register(services.IMPORT)
 def import_files(job: JobContext, import_id: int) -> Result:
-    record = services.access_import(_admin(job), import_id)
+    record = services.access_import(asking_admin(job), import_id)
     if not record.outcome or (record.touched_at and record.files):
         job.progress(0, _("Importing"))
         with files.as_inputs(record.files) as paths:
@@ -61,7 +65,7 @@ def import_files(job: JobContext, import_id: int) -> Result:
 def export_layers(
     job: JobContext, format: str, layer: str, writing: dict[str, Any], **narrowing: Any
 ) -> Result:
-    member = _admin(job)
+    member = asking_admin(job)
     job.progress(0, _("Exporting"))
     export = Export(
         member.project, visible_layers(member), layer, progress=job.progress, **narrowing
@@ -78,7 +82,7 @@ def export_layers(
 
 @register(services.ARCHIVE)
 def archive_project(job: JobContext) -> Result:
-    member = _admin(job)
+    member = asking_admin(job)
     job.progress(0, _("Packing the project"))
     with TemporaryFile() as out:
         summary = write_archive(member.project, out, member, job.progress)
@@ -105,6 +109,18 @@ def unarchive_project(job: JobContext, file: list[str], slug: str, people: dict[
     files.forget([file])
 
 
+@register("purge-projects")
+def purge_projects(job: JobContext) -> None:
+    for project in past_recovery():
+        purge(project)
+
+
+@housekeeping
+def purge_when_due() -> None:
+    if past_recovery().exists():
+        enqueue("purge-projects", key="")
+
+
 @housekeeping
 def sweep() -> None:
     """Clears away what a killed import left, or completes it if it had been published."""
@@ -116,6 +132,7 @@ def sweep() -> None:
         elif record.batch:
             this.update(undone=bool(record.outcome))
             intake.discard(record.batch)
+            take_back(record)
         this.update(touched_at=None)
     for restoring in Restoring.objects.filter(touched_at__lt=now - 2 * PATIENCE):
         abandon(restoring)

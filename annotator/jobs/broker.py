@@ -9,7 +9,7 @@ from typing import Any
 from celery import Celery
 from django.conf import settings
 from kombu import Queue as BrokerQueue
-from kombu.exceptions import ChannelError
+from kombu.exceptions import ChannelError, OperationalError
 from kombu.transport import filesystem
 
 from annotator.home import create_home
@@ -48,6 +48,7 @@ def _transport_settings() -> dict[str, Any]:
                 "max_retries": 0,
                 "socket_connect_timeout": 1,
                 "socket_timeout": 5,
+                "visibility_timeout": settings.REDIS_VISIBILITY_SECONDS,
             },
         }
     return {
@@ -88,6 +89,15 @@ def ring(queue: str, task: str = RUN_JOBS) -> None:
             app.send_task(task, queue=str(queue), connection=connection, retry=False)
     except Exception as error:  # the job is in the table, and a worker's sweep will ring again
         logger.warning("Could not reach the broker: %s", error)
+
+
+def broker_answers() -> bool:
+    try:
+        with celery_app().connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except OperationalError:
+        return False
+    return True
 
 
 def forget_read_messages() -> None:

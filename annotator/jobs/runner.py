@@ -1,7 +1,7 @@
 """Runs jobs. A worker calls this when its bell rings; a test may call it directly."""
 
-import errno
 import logging
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -11,12 +11,14 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
+from annotator.file_errors import with_summary
 from annotator.jobs.context import JobContext, Stopped
 from annotator.jobs.leases import claim, continue_parents, take_back
 from annotator.jobs.models import Job, Queue, State
 from annotator.jobs.queries import runnable_jobs
 from annotator.jobs.registry import Hook, registry
 from annotator.jobs.services import end_jobs
+from annotator.outages import explain_outage
 from ner_engine.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -29,13 +31,20 @@ def run_queued(queues: Iterable[str] = tuple(Queue), worker: str = "") -> None:
     queues = list(queues)
     while job := claim(runnable_jobs().filter(queue__in=queues), worker):
         logger.info("Job %s (%s) started, attempt %s", job.pk, job.kind, job.attempts)
-        language = job.created_by.language if job.created_by else ""
-        with translation.override(language or settings.LANGUAGE_CODE):
+        began = time.monotonic()
+        with translation.override(job.language or settings.LANGUAGE_CODE):
             _attempt(JobContext(job))
+        _log_outcome(job, time.monotonic() - began)
         # Shows that this process has let go, so that it is not killed for ignoring a cancellation.
         Job.objects.filter(pk=job.pk, state=State.CANCELLED, worker=worker).update(worker="")
         if job.parent_id:
             continue_parents()
+
+
+def _log_outcome(job: Job, seconds: float) -> None:
+    for state, code in Job.objects.filter(pk=job.pk).values_list("state", "error_code"):
+        outcome = f"{state} ({code})" if code else state
+        logger.info("Job %s (%s) is %s after %.1f s", job.pk, job.kind, outcome, seconds)
 
 
 def _attempt(context: JobContext) -> None:
@@ -47,12 +56,13 @@ def _attempt(context: JobContext) -> None:
         with suppress(Stopped):
             context.finish(task.function(context, **job.arguments))
     except (Refusal, InputError) as error:
-        end_jobs(context.held, State.FAILED, error=_storable(str(error)), error_code=error.code)
+        end_jobs(
+            context.held, State.FAILED, error=_storable(with_summary(error)), error_code=error.code
+        )
     except (OperationalError, InterfaceError) as error:
         logger.warning("Job %s (%s) lost the database: %s", job.pk, job.kind, error)
         close_old_connections()
-        cause = _("The database is busy, stopped or out of space.")
-        take_back(context.held, cause, delay=DATABASE_RETRY_SECONDS)
+        take_back(context.held, str(explain_outage(error)), delay=DATABASE_RETRY_SECONDS)
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         end_jobs(context.held, State.FAILED, **_describe_fault(error))
@@ -64,8 +74,8 @@ def _storable(message: str) -> str:
 
 
 def _describe_fault(error: Exception) -> dict[str, str]:
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return {"error": _("The server's disk is full."), "error_code": "disk-full"}
+    if outage := explain_outage(error):
+        return {"error": str(outage), "error_code": outage.code}
     # Only the type: the text may quote annotations that the job's readers must not see.
     message = _("An unexpected error stopped this job (%(type)s). The worker's log has details.")
     return {"error": message % {"type": type(error).__name__}, "error_code": "unexpected"}

@@ -43,7 +43,7 @@ def find_project(slug: str) -> Project:
 
 
 def _membership(user: User, field: str, value: object) -> Membership:
-    found = Membership.objects.select_related("project")
+    found = Membership.objects.filter(project__deleted_at=None).select_related("project")
     member = found.filter(user=user, **{f"project__{field}": value}).first()
     if user.is_superuser:  # administers every project, as a member or not
         if member is None and (project := Project.objects.filter(**{field: value}).first()):

@@ -53,6 +53,7 @@ def _live() -> QuerySet[Invitation]:
     return Invitation.objects.filter(
         Q(Exists(still_admin)) | Q(created_by__is_superuser=True),
         created_by__is_active=True,
+        project__deleted_at=None,
         expires_at__gt=timezone.now(),
     )
 

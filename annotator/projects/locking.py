@@ -10,5 +10,5 @@ from annotator.projects.models import Project
 def changing(project: Project) -> Iterator[None]:
     """A transaction in which no one else changes the project's team, classes or guidelines."""
     with transaction.atomic():
-        Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
+        Project.with_deleted.select_for_update(no_key=True).only("pk").get(pk=project.pk)
         yield

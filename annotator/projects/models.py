@@ -22,6 +22,11 @@ class Role(models.TextChoices):
     ADMIN = "admin", _("Admin")
 
 
+class LiveProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(deleted_at=None)
+
+
 class Project(models.Model):
     slug = models.SlugField(_("short name"), max_length=60, unique=True)
     name = models.CharField(_("name"), max_length=200)
@@ -35,6 +40,11 @@ class Project(models.Model):
     )
     guideline_version = models.PositiveIntegerField(default=1)
     created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+    former_slug = models.CharField(max_length=60, blank=True)  # deleting frees the short name
+
+    objects = LiveProjects()
+    with_deleted = models.Manager()  # noqa: DJ012
 
     class Meta:
         ordering = ["name"]

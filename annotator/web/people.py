@@ -50,7 +50,8 @@ def people(request: HttpRequest) -> HttpResponse:
         with refusals_into(form):
             link = _password_link(request, *links.invite(**form.cleaned_data))
             form = PersonForm()
-    memberships = Membership.objects.filter(HAS_A_ROLE).select_related("project")
+    current = Membership.objects.filter(HAS_A_ROLE, project__deleted_at=None)
+    memberships = current.select_related("project")
     everyone = User.objects.prefetch_related(Prefetch("memberships", memberships))
     page = paginate(request, everyone.order_by("-is_active", "username"))
     return render_page(request, "accounts/people.html", form=form, page=page, **link)

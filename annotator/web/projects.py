@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.services import require_site_admin
 from annotator.projects.access import projects_of
+from annotator.projects.deletion import recoverable_by
 from annotator.projects.models import Membership, Role, Workflow
 from annotator.projects.services import SETTINGS, create_project
 from annotator.web.common import posted, project_page, refusals_into, render_page, user_of
@@ -61,7 +62,9 @@ def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     mine = Prefetch("memberships", Membership.objects.filter(user=user), to_attr="mine")
     projects = projects_of(user).prefetch_related(mine)
-    return render_page(request, "projects/home.html", projects=projects)
+    return render_page(
+        request, "projects/home.html", projects=projects, deleted=recoverable_by(user)
+    )
 
 
 @login_required

@@ -82,7 +82,7 @@ def test_the_layout_names_every_field_that_a_row_has():
     for table in [*tables, *layout.WORK.values()]:
         assert {field.name for field in table.model._meta.fields} - implied == set(table.fields)
     assert {field.name for field in Project._meta.fields} - set(layout.SETTINGS) == {
-        *("id", "slug", "created_at")
+        *("id", "slug", "created_at", "deleted_at", "former_slug")
     }
 
 

@@ -73,6 +73,29 @@ def member(slug: str, username: str, roles: tuple[str, ...], remove: bool) -> No
     click.echo(f"{user.username} in {slug}: {', '.join(held) or 'has left'}")
 
 
+@command.command()
+@click.argument("slug")
+@click.option("--name", prompt="Type the project's name to confirm", help="Its name, to confirm.")
+def delete(slug: str, name: str) -> None:
+    """Delete a project. It can be brought back for 30 days."""
+    open_site()
+    from annotator.projects.access import find_project
+    from annotator.projects.deletion import delete_project
+
+    delete_project(find_project(slug), name, None)
+    click.echo(f"Deleted {slug}. To undo that within 30 days: wifaq project recover {slug}")
+
+
+@command.command()
+@click.argument("slug")
+def recover(slug: str) -> None:
+    """Bring back the latest deleted project that had this slug."""
+    open_site()
+    from annotator.projects.deletion import recover_project
+
+    click.echo(f"The project is back, as {recover_project(None, former_slug=slug).slug}.")
+
+
 @command.command("list")
 def list_projects() -> None:
     """List the projects: slug, workflow and name."""

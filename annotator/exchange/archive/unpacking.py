@@ -28,6 +28,7 @@ from annotator.exchange.archive.layout import CASE, WORK, Table
 from annotator.exchange.archive.packing import PART, Record
 from annotator.exchange.models import Guest, Restoring
 from annotator.exchange.people import spare_username
+from annotator.exchange.purging import erase_documents
 from annotator.exchange.survey import Progress
 from annotator.projects import classes, members
 from annotator.projects.models import EntityClass, Project, Role
@@ -79,9 +80,7 @@ def read_archive(
 
 def abandon(restoring: Restoring) -> None:
     """Removes a project that was never finished, and the accounts that were made for it."""
-    cases = Case.objects.filter(project=restoring.project)
-    while ids := list(cases.values_list("pk", flat=True)[:PART]):
-        restoring.project.documents.filter(pk__in=ids).delete()
+    erase_documents(restoring.project)
     with transaction.atomic():
         restoring.project.delete()
         User.objects.filter(pk__in=restoring.accounts, memberships=None).delete()

@@ -26,6 +26,8 @@ class Migration(migrations.Migration):
                 ('two_pair_percent', models.PositiveSmallIntegerField(default=100, verbose_name='percentage of test documents that go to two pairs')),
                 ('guideline_version', models.PositiveIntegerField(default=1)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('deleted_at', models.DateTimeField(blank=True, null=True)),
+                ('former_slug', models.CharField(blank=True, max_length=60)),
             ],
             options={
                 'ordering': ['name'],
