@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from annotator.errors import Conflict
+
 
 def home_path() -> Path:
     return Path(os.environ.get("WIFAQ_HOME") or "~/.wifaq").expanduser().resolve()
@@ -32,6 +34,24 @@ def home_lock(name: str) -> Iterator[None]:
     """Lets one process at a time do something to this home."""
     with create_private_file(f"{name}.lock").open("w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def home_in_use() -> Iterator[None]:
+    """Held by every server and worker of this home. It waits for a restore to end."""
+    with create_private_file("running.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        yield
+
+
+@contextmanager
+def home_to_oneself() -> Iterator[None]:
+    with create_private_file("running.lock").open("w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Conflict("This site is running. Stop its server and workers first.") from None
         yield
 
 

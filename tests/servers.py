@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -16,6 +15,8 @@ from django.conf import settings
 from django.db import connection, connections
 from django.test import Client
 
+from benchmarks.services import free_port
+
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE = 90  # seconds; generous, since only a failing test waits this long
 
@@ -27,9 +28,11 @@ def missing(what):
     pytest.skip(f"this test needs {what}")
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+def service(kind):
+    """A context in which a PostgreSQL or a Redis of the test's own runs."""
+    if not kind.find():
+        missing(f"the program {kind.program}")
+    return kind.running()
 
 
 def wait_until(condition, what="the condition"):
@@ -99,6 +102,12 @@ class Site:
             text=True,
             timeout=5 * PATIENCE,
         )
+
+    def output(self, *arguments, **options):
+        """What a command that must succeed prints."""
+        result = self.run(*arguments, **options)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
 
     def start(self, *arguments, **env):
         log = self.folder / f"process-{len(self.processes)}.log"

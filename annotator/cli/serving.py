@@ -13,6 +13,7 @@ from django.urls import get_script_prefix, reverse
 
 from annotator.accounts.links import first_admin_token, needs_first_admin
 from annotator.cli import webserver
+from annotator.home import home_in_use
 from annotator.jobs.crew import Crew
 from annotator.jobs.models import Queue
 from annotator.processes import Child, stop_requests
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.1
 
 
+@home_in_use()
 def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
@@ -53,6 +55,7 @@ def serve(
             web.stop(patience=webserver.SECONDS_TO_FINISH_REQUESTS + 1)
 
 
+@home_in_use()
 def work(queues: Sequence[Queue]) -> None:
     """Runs a worker process for each of `queues`."""
     with stop_requests() as stop_requested, closing(Crew()) as crew:

@@ -1,0 +1,23 @@
+"""`wifaq restore`"""
+
+from pathlib import Path
+
+import click
+
+from annotator.cli.commands.backup import contents
+from annotator.cli.site import open_site
+from annotator.cli.transfers import ProgressLines
+from annotator.home import home_to_oneself
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Replace every account and project of this site.")
+def command(file: Path, overwrite: bool) -> None:
+    """Make this site what it was in a backup, from any database and any earlier version."""
+    open_site(migrate=False)
+    from annotator.backup.restoring import restore_backup
+
+    with home_to_oneself():
+        header = restore_backup(file, overwrite=overwrite, progress=ProgressLines("Restoring"))
+    click.echo(f"Restored the site as of {header['created_at']}, with {contents(header)}")
