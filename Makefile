@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PORT_OPTION := $(if $(PORT),--port $(PORT))
 
-.PHONY: demo run test lint lint-frontend bench
+.PHONY: demo run test lint lint-frontend translations bench
 
 demo: $(VENV)/.installed  ## Serve a sample project [PORT=8000]
 	@exec $(BIN)/wifaq demo $(PORT_OPTION)
@@ -14,16 +14,20 @@ run: $(VENV)/.installed  ## Serve your own site [PORT=8000]
 test: $(VENV)/.installed-dev  ## Run the tests [ARGS="-k name"]
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
-lint: $(VENV)/.installed-dev  ## Check the Python: style, types, layers, migrations, API schema
+lint: $(VENV)/.installed-dev  ## Check the Python: style, types, layers, migrations, API schema, translations
 	$(BIN)/ruff check . .ci
 	$(BIN)/ruff format --check . .ci
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m annotator.translations --check
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 	$(BIN)/python manage.py spectacular --validate --fail-on-warn --file /dev/null --settings tests.settings
 
 lint-frontend: tests/frontend/node_modules/.package-lock.json  ## Check scripts and styles; needs Node
 	npm --prefix tests/frontend run check
+
+translations: $(VENV)/.installed  ## Update the Arabic catalogues, and list what is untranslated [ADD=file.json]
+	@$(BIN)/python -m annotator.translations $(if $(ADD),--add "$(ADD)")
 
 bench: $(VENV)/.installed-dev  ## Measure speed and accuracy: DATA=folder [ONLY=name]
 	$(BIN)/python -m benchmarks $(if $(ONLY),--only $(ONLY)) --data "$(or $(DATA),$(WIFAQ_DATA),$(error Name the corpora's folder: make bench DATA=folder))"

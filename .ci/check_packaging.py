@@ -73,6 +73,14 @@ def check_assets(client: httpx.Client) -> None:
         require(content_type.startswith(expected), f"{url} came as {content_type}")
 
 
+def check_arabic(client: httpx.Client) -> None:
+    arabic = {"Accept-Language": "ar"}
+    page = client.get("/", headers=arabic, follow_redirects=True).text
+    require("الانتقال إلى المحتوى" in page, "the pages' translations are missing")
+    scripts = client.get("/catalogue.js", headers=arabic).text
+    require("The server cannot be reached." in scripts, "the scripts' translations are missing")
+
+
 def check_demo(wifaq: Path, folder: Path) -> None:
     empty, home = folder / "empty", folder / "user"
     empty.mkdir()
@@ -87,6 +95,7 @@ def check_demo(wifaq: Path, folder: Path) -> None:
         try:
             wait_for_health(demo, client)
             check_assets(client)
+            check_arabic(client)
         finally:
             demo.send_signal(signal.SIGINT)
     require(demo.returncode == 0, f"Ctrl-C ended the demo with status {demo.returncode}")
@@ -101,7 +110,7 @@ def main() -> None:
             wifaq = install(requirement, folder / "venv")
             check_files(folder / "venv")
             check_demo(wifaq, folder)
-            print(f"The {name} install runs the demo, with its styles and scripts.", flush=True)
+            print(f"The {name} install runs the demo, with its assets and in Arabic.", flush=True)
 
 
 if __name__ == "__main__":

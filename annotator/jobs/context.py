@@ -72,7 +72,11 @@ class JobContext:
         It is called again when all parts have ended, and finds what they made in `part_results`.
         """
         queue = registry().tasks[kind].queue
-        shared = {"project_id": self.project_id, "created_by_id": self.job.created_by_id}
+        shared = {
+            "project_id": self.project_id,
+            "created_by_id": self.job.created_by_id,
+            "language": self.job.language,
+        }
         parts = [
             Job(kind=kind, queue=queue, parent_id=self.id, arguments=dict(each), **shared)
             for each in arguments

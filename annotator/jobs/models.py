@@ -36,6 +36,7 @@ class Job(models.Model):
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
+    language = models.CharField(max_length=10, blank=True, default="")  # of its messages
     created_at = models.DateTimeField(auto_now_add=True)
     run_after = models.DateTimeField(default=timezone.now)
 

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
@@ -43,6 +44,7 @@ def enqueue(
         "arguments": dict(arguments or {}),
         "project_id": project_id,
         "created_by": created_by,
+        "language": get_language() if created_by else "",
     }
     run_after = timezone.now() + timedelta(seconds=delay)
     if key is None:

@@ -10,12 +10,14 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotator.accounts import links, services, tokens
 from annotator.web.common import posted, refusals_into, render_page, user_of
+from annotator.web.language import remember_language
 
 
 class PersonForm(forms.Form):
@@ -110,8 +112,9 @@ def account(request: HttpRequest) -> HttpResponse:
     secret = None
     if profile.is_valid():
         services.update_profile(user, **profile.cleaned_data)
-        messages.success(request, _("Your profile is saved."))
-        return redirect("account")
+        with translation.override(user.language or translation.get_language()):
+            messages.success(request, str(_("Your profile is saved.")))
+        return remember_language(redirect("account"), user.language)
     if password.is_valid():
         services.set_password(user, password.cleaned_data["new_password1"])
         update_session_auth_hash(request, user)

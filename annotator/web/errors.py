@@ -1,5 +1,6 @@
 """How pages show what went wrong."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator.errors import Refusal
+from annotator.file_errors import with_summary
+from annotator.outages import explain_outage
 from ner_engine.errors import InputError
 
 LARGEST_ID = 2**63 - 1  # SQLite fails on a larger one in a foreign key's lookup
@@ -56,9 +59,9 @@ class RefusalMiddleware:
             return None
         status = error.status if isinstance(error, Refusal) else 400
         if request.method == "POST" and status in (400, 409) and (back := previous_page(request)):
-            messages.error(request, str(error))
+            messages.error(request, with_summary(error))
             return redirect(back)
-        return error_page(request, status, str(error))
+        return error_page(request, status, with_summary(error))
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -82,9 +85,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     explanation = _("The fault is the server's, and its log has the details. Saved work is safe.")
+    status, code = 500, "server-error"
+    if outage := explain_outage(sys.exception()):
+        status, code, explanation = outage.status, outage.code, str(outage)
     if request.path_info.startswith("/api/"):
-        return JsonResponse({"code": "server-error", "message": explanation}, status=500)
-    return _bare_page(500, str(HEADINGS[500]), explanation)
+        return JsonResponse({"code": code, "message": explanation}, status=status)
+    return _bare_page(status, str(HEADINGS[503 if outage else 500]), explanation)
 
 
 def _bare_page(status: int, heading: str, explanation: str) -> HttpResponse:

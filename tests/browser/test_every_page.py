@@ -20,6 +20,8 @@ from tests.browser.axe import serious_faults
 
 # It needs a site with no admin, so test_setting_up.py checks it.
 CHECKED_ELSEWHERE = {"first-admin"}
+ARABIC_PHONE = {"locale": "ar", "viewport": {"width": 390, "height": 844}}
+IS_TOO_WIDE = "document.fonts.ready.then(() => document.documentElement.scrollWidth > innerWidth)"
 
 
 def prepare(demo):
@@ -93,27 +95,39 @@ def walk(users, starts):
     return reached, pages
 
 
-def test_op4_every_page_passes_axe_and_loads_only_from_the_site(site, open_page):
+def faults_on_a_desktop(tab, server):
+    loaded = tab.evaluate("performance.getEntriesByType('resource').map((e) => e.toJSON())")
+    found = serious_faults(tab) + [
+        f"{each['name']} answered {each['responseStatus']}"
+        for each in loaded
+        if not each["name"].startswith(server.url) or each["responseStatus"] == 404
+    ]
+    return found + (["it is wider than the window"] if tab.evaluate(IS_TOO_WIDE) else [])
+
+
+def faults_in_arabic_on_a_phone(tab, server):
+    if tab.evaluate("document.dir") != "rtl":
+        return ["it is not mirrored"]
+    is_editor = tab.locator("body.layout-full").count()
+    return ["it is wider than a phone"] if not is_editor and tab.evaluate(IS_TOO_WIDE) else []
+
+
+def test_op4_every_page_passes_axe_loads_only_from_the_site_and_fits_a_phone(site, open_page):
     demo = seed_demo()
     users = {None: None} | {name: member.user for name, member in demo.members.items()}
     reached, pages = walk(users, prepare(demo))
     unreached = {pattern.name for pattern in urlpatterns} - reached - CHECKED_ELSEWHERE
     assert not unreached, "no link leads to these: add each to prepare()"
 
-    server, tabs, faults = site.serve("--no-worker", "--web-processes", 1), {}, {}
-    for username, address in pages + variants(demo):
-        if username not in tabs:
-            tabs[username] = open_page(server, users[username])
-        tab = tabs[username]
-        tab.goto(address)
-        loaded = tab.evaluate("performance.getEntriesByType('resource').map((e) => e.toJSON())")
-        found = serious_faults(tab) + [
-            f"{each['name']} answered {each['responseStatus']}"
-            for each in loaded
-            if not each["name"].startswith(server.url) or each["responseStatus"] == 404
-        ]
-        if tab.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            found.append("it is wider than the window")
-        if found:
-            faults[address] = found
+    server, faults = site.serve("--no-worker", "--web-processes", 1), {}
+    pages += variants(demo)
+    for find_faults, options in (
+        (faults_on_a_desktop, {}),
+        (faults_in_arabic_on_a_phone, ARABIC_PHONE),
+    ):
+        tabs = {name: open_page(server, users[name], **options) for name in dict(pages)}
+        for username, address in pages:
+            tabs[username].goto(address)
+            if found := find_faults(tabs[username], server):
+                faults.setdefault(address, []).extend(found)
     assert faults == {}

@@ -1,0 +1,73 @@
+"""Finds the marked messages in a checkout's Python, templates and scripts."""
+
+import ast
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from babel.messages.extract import extract
+from django.utils.translation.template import templatize
+
+from ner_engine.formats import KINDS
+
+# What the leading arguments of each marking function hold.
+MARKERS: Final = {
+    **dict.fromkeys(("_", "gettext", "gettext_lazy", "gettext_noop"), ("text",)),
+    **dict.fromkeys(("ngettext", "ngettext_lazy"), ("text", "plural")),
+    **dict.fromkeys(("pgettext", "pgettext_lazy"), ("context", "text")),
+    **dict.fromkeys(("npgettext", "npgettext_lazy"), ("context", "text", "plural")),
+}
+
+
+class Marked(NamedTuple):
+    text: str
+    plural: str | None = None
+    context: str | None = None
+
+
+def find_messages(root: Path) -> dict[str, list[Marked]]:
+    """By the name of the catalogue that each belongs in."""
+    site = [Marked(title) for title in KINDS.values()]
+    for package in ("annotator", "ner_engine"):
+        for source in _sources(root / package, "*.py"):
+            site += _in_python(source)
+    for source in _sources(root / "templates", "*.html"):
+        # Django rewrites a template as calls among filler, which is not Python to parse.
+        site += _in_tokens("python", re.sub(r"(?m)^\s+", "", templatize(source)))
+    scripts = [
+        marked
+        for source in _sources(root / "static" / "js", "*.js")
+        for marked in _in_tokens("javascript", source)
+    ]
+    return {"django": site, "djangojs": scripts}
+
+
+def _sources(folder: Path, pattern: str) -> Iterator[str]:
+    return (path.read_text(encoding="utf-8") for path in sorted(folder.rglob(pattern)))
+
+
+def _in_python(source: str) -> Iterator[Marked]:
+    """Babel's own reader misses a call inside an f-string."""
+    if "gettext" not in source:
+        return
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            roles = MARKERS.get(node.func.id, ())
+            literals = {
+                role: argument.value
+                for role, argument in zip(roles, node.args, strict=False)
+                if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
+            }
+            if roles and len(literals) == len(roles):
+                yield Marked(**literals)
+
+
+def _in_tokens(language: str, source: str) -> Iterator[Marked]:
+    options = {"jsx": False, "parse_template_string": True}
+    for _line, message, _comments, context in extract(
+        language, io.BytesIO(source.encode()), options=options
+    ):
+        text, plural = (message, None) if isinstance(message, str) else message[:2]
+        yield Marked(text, plural, context)
