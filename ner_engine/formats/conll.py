@@ -17,24 +17,51 @@ from ner_engine.formats.token_documents import (
     Mark,
     Sentence,
 )
-from ner_engine.formats.token_layout import DOCUMENT_MARK, find_layout, is_comment, split_line
+from ner_engine.formats.token_layout import (
+    DOCUMENT_MARK,
+    find_layout,
+    has_sentence_lines,
+    has_tags_first,
+    is_comment,
+    put_tag_last,
+    split_line,
+)
 from ner_engine.formats.token_tags import LONGEST_SENTENCE, Row, Tags, cut_long_run
 from ner_engine.formats.writing import Writing
 from ner_engine.tagging_scheme import OUTSIDE, decode
 
 _BLANK: Final = INVISIBLE + "\x1a"  # DOS ends a file with Ctrl-Z
+_JOINED: Final = re.compile(r"(.+?)(?:\|([^|]+)\||[|/])([^|/]+)")
 _LOST_SEPARATOR: Final = re.compile(r"([^A-Za-z\s]+)(O|[BI]-[A-Z]+)")
 _LOST_LINE_END: Final = re.compile(r"(O|[BI]-[A-Z]+)([\u0621-\u064a]+)")
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    yield from token_documents.documents(reading, _Parser(reading).parse())
+    head = reading.source.head()
+    items = _sentence_lines(reading) if has_sentence_lines(head) else _Parser(reading, head).parse()
+    yield from token_documents.documents(reading, items)
+
+
+def _sentence_lines(reading: Reading) -> Iterator[Sentence]:
+    tags = Tags(reading)
+    for number, line in enumerate(reading.source.lines(), 1):
+        rows = []
+        for item in line.strip(_BLANK).split():
+            found = _JOINED.fullmatch(item)
+            word, pos, tag = found.groups() if found else (item, None, item)
+            rows.append(Row(number, word, [tag], {"pos": pos} if pos else {}))
+        yield from tags.sentences(rows)
+    tags.note_rare_labels()
 
 
 class _Parser:
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, head: str) -> None:
         self._reading = reading
-        self._layout = find_layout(reading.source.head())
+        self._lines = reading.source.lines()
+        if has_tags_first(head):
+            head = "\n".join(map(put_tag_last, head.split("\n")))
+            self._lines = map(put_tag_last, self._lines)
+        self._layout = find_layout(head)
         self._tags = Tags(reading, opens_with_inside=self._layout.opens_with_inside)
         self._started = False
 
@@ -42,7 +69,7 @@ class _Parser:
         blank = _BLANK + (self._layout.separator or "")
         block: list[str] = []
         first, unbroken = 1, False
-        for number, line in enumerate(self._reading.source.lines(), 1):
+        for number, line in enumerate(self._lines, 1):
             if line.strip(blank):
                 block.append(line)
                 if len(block) == LONGEST_SENTENCE:

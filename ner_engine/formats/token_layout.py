@@ -12,7 +12,12 @@ from ner_engine.tagging_scheme import clean_tag
 DOCUMENT_MARK: Final = "-DOCSTART-"
 _SEPARATORS: Final = ("\t", None, ",", ";", "|")  # None is any white space
 _CHUNKS: Final = frozenset("NP VP PP ADJP ADVP SBAR PRT INTJ CONJP LST UCP NC VC PC".split())  # noqa: SIM905
-_TAG_LIKE: Final = re.compile(r"[Oo](?![A-Za-z])|[BIESLUMbieslum]-")
+_TAG_LIKE: Final = re.compile(r"[Oo](?![A-Za-z])|[BIESLUMbieslum]-|0$", re.MULTILINE)
+# Not tags, but enough to say that a file is meant as columns, so that its tags are asked about.
+_NEARLY_TAG: Final = re.compile(r"[0BI]|[BIES]_[A-Z]\w*|[A-Z]\w*[-_][BIES]")
+_TAG_FIRST: Final = re.compile(r"(O|[BIESLUM]-[\w.-]+)([\t,;|]| +)(.+)")
+_TAG_JOINED: Final = re.compile(r"\S[|/](?:O|[BIESLUM]-[\w.-]+)(?!\S)")
+_ARABIC: Final = re.compile(r"[\u0621-\u064a\ufb50-\ufefc]")
 _SPACES: Final = re.compile(r"[ \t]+")  # a no-break space may be inside a token
 _QUOTED_TOKEN: Final = re.compile(r'"((?:[^"]|"")+)"(?=[,;|])')  # as a spreadsheet saves it
 _SAMPLE_LINES: Final = 1000
@@ -51,11 +56,34 @@ def split_line(line: str, separator: str | None) -> list[str]:
     return [token, *filter(None, others)]
 
 
+def has_tags_first(head: str) -> bool:
+    rows = [_TAG_FIRST.fullmatch(line.strip(INVISIBLE)) for line in _sample(head)]
+    words = [row[3].split() for row in rows if row]
+    plain = sum(len(rest) < 4 and not _is_tag(rest[-1]) for rest in words if rest)
+    return plain > max(len(rows) / 2, 1)
+
+
+def put_tag_last(line: str) -> str:
+    found = _TAG_FIRST.fullmatch(line.strip(INVISIBLE))
+    return found.expand(r"\3\2\1") if found else line
+
+
+def has_sentence_lines(head: str) -> bool:
+    """Whether each line is a sentence of `word/TAG` or, as spaCy reads it, `word|POS|TAG`."""
+    lines = _sample(head)[:20]
+    tagged = sum(len(_TAG_JOINED.findall(line)) for line in lines)
+    return tagged > max(len(lines), 0.8 * sum(len(line.split()) for line in lines))
+
+
 def looks_tagged(head: str) -> bool:
     lines = _sample(head) if _TAG_LIKE.search(head) else []
     if not lines:
         return False
+    if has_tags_first(head) or has_sentence_lines(head):
+        return True
     rows = _rows(lines, _separator(lines))
+    if sum(len(row) < 5 and _ends_like_tagged(row) for row in rows) > max(0.8 * len(rows), 2):
+        return any(row[-1][:1].isupper() or row[-1] == "o" for row in rows)
     # Prose may hold "e-mail" or "O", but not in the same place on most of its lines.
     tags = [(index, row[index]) for row in rows if len(row) < 20 for index in _tag_places(row)]
     tagged = max(Counter(index for index, _ in tags).values(), default=0)
@@ -77,15 +105,17 @@ def find_layout(head: str) -> Layout:
     tags = [index for index in range(1, len(table)) if _mostly_tags(table[index])]
     chunks = [index for index in tags[:-1] if _are_chunks(table[index])]
     tags = [index for index in tags if index not in chunks] or list(range(1, width))[-1:]
-    word = int(width > 2 and 1 not in tags and _counts_up(table[0]))
+    word = _word_column(table[: tags[0]]) if tags else 0
     others = [index for index in range(word + 1, width) if index not in tags]
+    numbers_tokens = word == 1 and _counts_up(table[0]) and len(set(table[0][:2])) > 1
+    leading = {} if numbers_tokens else {f"column{index + 1}": index for index in range(word)}
     prefixes = Counter(tag[0].upper() for tag in table[tags[0]] if tag) if tags else Counter()
     return Layout(
         separator,
         width,
         word,
         tuple(tags),
-        _name_columns(table, others, chunks),
+        leading | _name_columns(table, others, chunks),
         opens_with_inside=prefixes["B"] * 10 < prefixes["I"],
     )
 
@@ -105,7 +135,10 @@ def _rows(lines: Sequence[str], separator: str | None) -> list[list[str]]:
 
 def _separator(lines: Sequence[str]) -> str | None:
     def tagged_lines(separator: str | None) -> int:
-        return sum(bool(_tag_places(row)) for row in _rows(lines[:200], separator))
+        return sum(
+            bool(_tag_places(row)) or _ends_like_tagged(row)
+            for row in _rows(lines[:200], separator)
+        )
 
     counts = {separator: tagged_lines(separator) for separator in _SEPARATORS}
     return next(s for s, count in counts.items() if count >= 0.6 * max(counts.values()))
@@ -117,6 +150,18 @@ def _is_tag(field: str) -> bool:
 
 def _tag_places(row: Sequence[str]) -> list[int]:
     return [index for index in range(1, len(row)) if _is_tag(row[index])]
+
+
+def _ends_like_tagged(row: Sequence[str]) -> bool:
+    return len(row) > 1 and (_is_tag(row[-1]) or bool(_NEARLY_TAG.fullmatch(row[-1])))
+
+
+def _word_column(table: Sequence[Sequence[str]]) -> int:
+    """The first that is Arabic, else the first that is not numbers: ids may come before it."""
+    wordy = [index for index, cells in enumerate(table) if not _counts_up(cells)]
+    # The first cell is passed over, because a header may name a column of ids in Arabic.
+    arabic = [index for index in wordy if any(map(_ARABIC.search, table[index][1:]))]
+    return next(iter(arabic or wordy), 0)
 
 
 def _mostly_tags(values: Sequence[str]) -> bool:

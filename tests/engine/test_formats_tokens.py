@@ -197,3 +197,31 @@ def test_numbered_tags_need_their_names(tmp_path):
 def test_tokens_and_tags_must_be_as_many(tmp_path):
     path = save(tmp_path, "a.json", json_lines({"tokens": ["زار", "سالم"], "ner_tags": ["O"]}))
     assert "2 tokens but 1 tags" in refusal(path).cause
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "O\tزار\nB-PER\tسالم\nI-PER\tحداد\n\nB-LOC\tعمان\n",
+        "O زار\r\nB-PER سالم\r\nI-PER حداد\r\n\r\nB-LOC عمان",
+        "s1\tزار\tO\ns1\tسالم\tB-PER\ns1\tحداد\tI-PER\n\ns2\tعمان\tB-LOC\n",
+        "1 1 زار O\n1 2 سالم B-PER\n1 3 حداد I-PER\n\n2 1 عمان B-LOC\n",
+        "زار/O سالم/B-PER حداد/I-PER\nعمان/B-LOC\n",
+        "زار|V|O سالم|N|B-PER حداد|N|I-PER\nعمان|N|B-LOC\n",
+    ],
+    ids=["tag first", "tag first by spaces", "sentence id", "two ids", "slashes", "bars"],
+)
+def test_the_token_is_found_wherever_it_stands(tmp_path, content):
+    [document], _ = load(save(tmp_path, "a.txt", content))
+    assert document.text == "زار سالم حداد\nعمان"
+    assert named(document) == [("PER", "سالم حداد"), ("LOC", "عمان")]
+
+
+@pytest.mark.parametrize(
+    "tags", [("O", "B_PER", "I_PER"), ("O", "PER-B", "PER-I"), ("0", "B-PER", "0"), ("O", "B", "I")]
+)
+def test_columns_with_tags_in_another_notation_are_not_taken_for_prose(tmp_path, tags):
+    path = save(tmp_path, "a.txt", "زار {}\nسالم {}\nحداد {}\n".format(*tags))
+    assert "is not a tag" in str(refusal(path))
+    [document], _ = load(path, label_map={tags[2]: "O", tags[0]: "O", tags[1]: "B-PER"})
+    assert named(document) == [("PER", "سالم")]
