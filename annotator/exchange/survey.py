@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotator.corpus.services import hash_text
 from annotator.exchange.notes import list_bad, list_notes
-from annotator.exchange.options import AUTO, SUGGESTIONS, TEXT, Options, annotator_in
+from annotator.exchange.options import AUTO, GOLD, SUGGESTIONS, TEXT, Options, annotator_in
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
 from ner_engine import formats
@@ -48,7 +48,7 @@ class Entry:
     copy: int  # how often its token file had this text before
     spans: list[Row] | None  # its gold, or its suggestions
     layers: dict[str, list[Row]]
-    # The spans are only a sole annotator's. They are gold unless the files hold double annotation.
+    # The spans are only a sole annotator's. They are gold unless the files name another.
     sole: bool
 
 
@@ -127,6 +127,8 @@ class Survey:
             if spans or layers:
                 self._note("as-text", document)
             return None, {}
+        if spans is None and len(layers) == 1 and target in (GOLD, SUGGESTIONS):
+            (spans,) = layers.values()
         if spans is None and not layers and target != AUTO:
             self._note("no-labels", document)
         if name := annotator_in(target):

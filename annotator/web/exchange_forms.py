@@ -119,15 +119,17 @@ class ImportForm(forms.Form):
 
     def _ask_target(self, project: Project) -> None:
         targets: dict[str, Any] = {AUTO: _("Gold")}
-        if self.preview.get("has_pairs"):
+        has_several = len(self.preview.get("annotators", ())) > 1
+        if has_several:
             targets = {AUTO: _("Annotators' layers, and any agreed gold")}
+            targets[GOLD] = _("The same, and gold where one person alone annotated a text")
         elif self.preview.get("has_confidences"):
             targets = {GOLD: _("Gold")}
             if self.before.target == AUTO:
                 self.initial["target"] = SUGGESTIONS
         targets[SUGGESTIONS] = _("Suggestions, for annotators to accept or reject")
         targets[TEXT] = _("Nothing: import the text alone")
-        if not self.preview.get("has_pairs"):
+        if not has_several:
             targets |= _annotators(project, _("The annotation of %(name)s"))
         self.fields["target"] = forms.ChoiceField(
             label=self.fields["target"].label, choices=targets

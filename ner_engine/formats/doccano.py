@@ -1,8 +1,8 @@
 """doccano JSONL, in all its shapes. Its editor counts UTF-16 units, or graphemes by an option."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import IO, Final
 
@@ -33,13 +33,27 @@ _OWN_KEYS: Final = frozenset(
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    units = _Units(reading)
+    units, is_alone = _Units(reading), cache(lambda: _has_one_user(reading))
     for line, record in records(reading):
         with reading.record(line):
-            yield _document(reading, line, record, units)
+            yield _document(reading, line, record, units, is_alone)
 
 
-def _document(reading: Reading, line: int, record: Record, units: "_Units") -> Document:
+def _has_one_user(reading: Reading) -> bool:
+    users: set[str] = set()
+    for record in quiet_records(reading.source):
+        with suppress(InputError):  # the reader meets the same fault, and reports it
+            users.update(filter(None, map(_user, _items(record) or ())))
+    return len(users) == 1
+
+
+def _user(item: object) -> str | None:
+    return str(item["user"]) if isinstance(item, dict) and item.get("user") is not None else None
+
+
+def _document(
+    reading: Reading, line: int, record: Record, units: "_Units", is_alone: Callable[[], bool]
+) -> Document:
     text = _text(record)
     items = _items(record)
     for key, kind in _LEFT_OUT.items():
@@ -53,13 +67,13 @@ def _document(reading: Reading, line: int, record: Record, units: "_Units") -> D
     spans = units.settle(line, record, text, [span_from(item) for item in items or ()])
     layers: dict[str, list[Span]] = {}
     for item, span in zip(items or (), spans, strict=True):
-        if isinstance(item, dict) and item.get("user") is not None:
-            layers.setdefault(str(item["user"]), []).append(span)
+        if user := _user(item):
+            layers.setdefault(user, []).append(span)
     exported = _EXPORT_KEY in record or "annotation_approver" in record
     if exported and not spans and not reading.is_member and not record.get("annotation_approver"):
         reading.note("unfinished", "nothing is marked, so it may never have been opened", line)
         items = None
-    agreed = None if items is None or len(layers) > 1 else spans
+    agreed = None if items is None or (layers and not is_alone()) else spans
     return reading.document(line, text, agreed, layers=layers, **carried_fields(record, _OWN_KEYS))
 
 

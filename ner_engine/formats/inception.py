@@ -25,6 +25,7 @@ def project_parts(manifest: Source, parts: list[Part], report: Report) -> Iterat
     if "annotation_ser" in folders and not folders & {"annotation", "curation"}:
         cause = "the annotations are only Java objects; export the project again with"
         raise InputError("format", f"{cause} UIMA CAS XMI (XML 1.0) as its secondary format", root)
+    is_alone = len({person for _, person in finished}) == 1
     annotated = {
         path[1] for path in paths.values() if path[0] in ("annotation", "curation") and path[2:]
     }
@@ -42,7 +43,12 @@ def project_parts(manifest: Source, parts: list[Part], report: Report) -> Iterat
                     report.note("unfinished", f"{person} has not finished {name}", part.source.name)
                 annotator = person if done and not is_curation else None
                 yield replace(
-                    part, group=f"{root}/{name}", id=name, annotator=annotator, finished=done
+                    part,
+                    group=f"{root}/{name}",
+                    id=name,
+                    annotator=annotator,
+                    finished=done,
+                    is_alone=is_alone,
                 )
             case ["source", name] if name not in annotated:
                 yield replace(part, group=f"{root}/{name}", id=name, finished=False)

@@ -37,10 +37,14 @@ def from_record(reading: Reading, line: int, record: Record) -> Document:
         meta = {key: record[key] for key in extra} | meta
     layers = expect(record.get("layers") or {}, dict, '"layers"')
     tokens = _ranges(text, record.get("tokens"), '"tokens"')
+    spans = None if record.get("spans") is None else _spans(text, record["spans"])
+    if "_input_hash" in record and record.get("answer") in ("reject", "ignore"):  # Prodigy's
+        reading.note("unfinished", f"the answer is {record['answer']}", line)
+        spans = None
     return reading.document(
         line,
         text,
-        None if record.get("spans") is None else _spans(text, record["spans"]),
+        spans,
         layers={name: _spans(text, spans) for name, spans in layers.items()},
         id=identifier(record.get("id")),
         meta=storable(meta),

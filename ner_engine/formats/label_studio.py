@@ -1,7 +1,8 @@
 """Label Studio's JSON and JSON-MIN."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from typing import IO, Final
 from xml.sax.saxutils import quoteattr
@@ -17,6 +18,7 @@ from ner_engine.formats.json_records import (
     json_line,
     make_span,
     objects,
+    quiet_records,
     records,
 )
 from ner_engine.formats.offsets import check_quotes, same_words
@@ -30,12 +32,25 @@ _ADDRESS: Final = re.compile(r"(?:\w+://|/data/)\S*")
 
 
 def read(reading: Reading) -> Iterator[Document]:
+    is_alone = cache(lambda: _has_one_annotator(reading))
     # JSON-MIN repeats a task for each of its annotations.
     for _, group in groupby(records(reading), key=_task_key):
         lines, rows = zip(*group, strict=True)
         with reading.record(lines[0]):
             task = rows[0] if isinstance(rows[0].get("data"), dict) else _from_min(rows)
-            yield _document(reading, lines[0], task)
+            yield _document(reading, lines[0], task, is_alone)
+
+
+def _has_one_annotator(reading: Reading) -> bool:
+    names = set()
+    for record in quiet_records(reading.source):
+        annotations = record.get("annotations", record.get("completions"))
+        if not isinstance(annotations, list):
+            annotations = [{"completed_by": record.get("annotator")}]
+        names |= {_annotator(one) for one in annotations if isinstance(one, dict)} - {None}
+        if len(names) > 1:
+            return False
+    return True
 
 
 def _task_key(numbered: tuple[int, Record]) -> object:
@@ -54,7 +69,7 @@ def _from_min(rows: Sequence[Record]) -> Record:
     return {"id": data.get("id"), "data": data, "annotations": annotations}
 
 
-def _document(reading: Reading, line: int, task: Record) -> Document:
+def _document(reading: Reading, line: int, task: Record, is_alone: Callable[[], bool]) -> Document:
     data = task["data"]
     key = _text_key(data)
     text = data[key]
@@ -79,7 +94,8 @@ def _document(reading: Reading, line: int, task: Record) -> Document:
                 continue
         name = name or "unnamed"
         layers[f"{name} ({len(layers) + 1})" if name in layers else name] = spans
-    if agreed is None and len(layers) == 1 and _ANNOTATOR_KEY not in annotations[0]:
+    is_lone = agreed is None and len(layers) == 1 and _ANNOTATOR_KEY not in annotations[0]
+    if is_lone and is_alone():
         agreed = next(iter(layers.values()))
     if list(layers) == ["unnamed"] and agreed == layers["unnamed"]:
         layers = {}

@@ -7,12 +7,15 @@ from dataclasses import replace
 from hashlib import blake2b
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
+from typing import Final
 
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.formats.meta import origin
 from ner_engine.formats.part import ANNOTATORS_FOLDER, Part
 from ner_engine.formats.report import Report
+
+ANYONE: Final = "any"  # as an annotator's name: whoever alone annotated a text
 
 
 def split_layers(documents: Iterable[Document]) -> dict[str, list[Document]]:
@@ -26,6 +29,10 @@ def split_layers(documents: Iterable[Document]) -> dict[str, list[Document]]:
 
 def take_layer(document: Document, name: str) -> Document:
     spans = document.layers.get(name)
+    if spans is None and name == ANYONE:
+        if document.labelled or len(document.layers) != 1:
+            return document
+        (spans,) = document.layers.values()
     return replace(document, spans=spans or (), labelled=spans is not None, layers={})
 
 
@@ -80,6 +87,6 @@ def _join(copies: list[tuple[Part, Document]], confirmed: bool, report: Report) 
     name = first_part.id or merged.id
     if name and PurePosixPath(name).match(f"{ANNOTATORS_FOLDER}/*/*"):
         name = str(PurePosixPath(name).parents[2] / PurePosixPath(name).name)
-    if not agreed and len(layers) == 1 and (first_part.id or first_part.is_member):
+    if not agreed and len(layers) == 1 and first_part.is_alone:
         merged = replace(merged, spans=next(iter(layers.values())), labelled=True)
     return replace(merged, id=name, layers=layers)

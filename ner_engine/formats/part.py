@@ -17,6 +17,7 @@ class Part:
     group: str | None = None  # the parts of a group are versions of the same documents
     annotator: str | None = None  # in a group, None is the agreed version
     id: str | None = None
+    is_alone: bool = False  # its export holds no other annotator's work
     finished: bool = True  # of an unfinished version only the text counts
     # doccano lists a text in every member's file, whether or not they opened it.
     is_member: bool = False

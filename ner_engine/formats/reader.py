@@ -8,7 +8,7 @@ from itertools import groupby
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.formats.inputs import Inputs, Paths
-from ner_engine.formats.layers import merge_layers, take_layer
+from ner_engine.formats.layers import ANYONE, merge_layers, take_layer
 from ner_engine.formats.meta import origin
 from ner_engine.formats.offsets import UNITS
 from ner_engine.formats.part import Part
@@ -35,7 +35,8 @@ def read(
 
     After a bad record no more documents come, and one InputError lists all the bad records.
     With `skip_bad` they are only listed in the report. `offsets` names the unit of a doccano
-    file that does not settle it. `annotator` takes that person's layer as the spans.
+    file that does not settle it. `annotator` takes that person's layer as the spans, and
+    "any" takes the only layer of each text that has no agreed version.
     With `divide_long`, a plain text over the limit for a document becomes several documents.
     """
     report = Report() if report is None else report
@@ -63,7 +64,7 @@ def read(
     name = sources[0].name if len(sources) == 1 else ""
     if not report.documents and not report.bad:
         raise InputError("empty", "\n".join(["no documents were found", *report.lines()]), name)
-    if annotator is not None and annotator not in annotators:
+    if annotator not in (None, ANYONE, *annotators):
         known = ", ".join(sorted(annotators)) or "none"
         raise InputError(
             "annotator", f"{annotator} has no layer; the annotators are: {known}", name
@@ -86,7 +87,7 @@ def _check_choices(format: str | None, encoding: str | None, offsets: str | None
 def _accept(document: Document, annotator: str | None, report: Report) -> Document:
     if annotator is not None:
         document = take_layer(document, annotator)
-    elif len(document.layers) > 1 and not document.labelled:
+    if document.layers and not document.labelled:
         report.note("no-agreed-version", ", ".join(document.layers), *origin(document))
     report.documents += 1
     report.spans += len(document.spans)

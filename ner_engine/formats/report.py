@@ -30,7 +30,7 @@ KINDS: Final = {
     "other-annotation": "Annotations that are not named entities left out",
     "prediction": "Predictions left out",
     "unfinished": "Skipped, unopened or unfinished annotations left out",
-    "no-agreed-version": "Documents with several annotators and no agreed version",
+    "no-agreed-version": "Documents with annotators' layers but no agreed version",
     "offset-unit": "Offsets converted from another unit",
     "outside-body": "Footnotes, comments and page headers left out",
     "extra-field": "Unknown fields",

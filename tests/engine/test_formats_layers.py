@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from ner_engine import formats
 from tests.engine.corpus_files import (
     annotation,
@@ -42,8 +44,13 @@ def test_a_doccano_text_that_a_member_never_opened_is_no_layer(tmp_path):
         {"amal": [SALIM]},
         {},
     ]
-    assert [document.labelled for document in documents] == [False, True, False]
-    assert report.counts == {"unfinished": 3, "no-agreed-version": 1}
+    assert [document.labelled for document in documents] == [False, False, False]
+    assert report.counts == {"unfinished": 3, "no-agreed-version": 2}
+    assert [document.labelled for document in load(path, annotator="any")[0]] == [
+        False,
+        True,
+        False,
+    ]
     assert {name: len(own) for name, own in formats.split_layers(documents).items()} == {
         "amal": 2,
         "badr": 1,
@@ -156,3 +163,39 @@ def test_inputs_with_annotators_pair_up_by_their_text(tmp_path):
     third = save(tmp_path, "c.tsv", webanno("_", "_", "_"))
     inputs = [formats.Input(path, annotator=path.stem) for path in (first, second, third)]
     assert [layers(d) for d in load(inputs)[0]] == [{"a": [SALIM], "b": [AMMAN], "c": []}]
+
+
+def label_studio_export(people):
+    tasks = [
+        {"data": {"text": TEXT}, "annotations": [annotation(who, (4, 8, *SALIM))]} for who in people
+    ]
+    return json.dumps(tasks)
+
+
+def old_doccano_export(people):
+    span = {"label": "PER", "start_offset": 4, "end_offset": 8}
+    return json_lines(*({"text": TEXT, "annotations": [span | {"user": who}]} for who in people))
+
+
+def inception_export(people):
+    work = [{"name": f"{n}.txt", "user": who, "state": "FINISHED"} for n, who in enumerate(people)]
+    files = {f"annotation/{w['name']}/{w['user']}.tsv": webanno("_", "PER", "_") for w in work}
+    return zipped({"exportedproject.json": json.dumps({"annotation_documents": work}), **files})
+
+
+@pytest.mark.parametrize("export", [label_studio_export, old_doccano_export, inception_export])
+@pytest.mark.parametrize("people", [("amal", "amal"), ("amal", "badr")])
+def test_a_lone_layer_is_gold_only_in_one_persons_export(tmp_path, export, people):
+    path = save(tmp_path, "export", export(people))
+    documents, _ = load(path)
+    assert [layers(document) for document in documents] == [{who: [SALIM]} for who in people]
+    assert {document.labelled for document in documents} == {len(set(people)) == 1}
+    assert [named(document) for document in load(path, annotator="any")[0]] == [[SALIM]] * 2
+
+
+@pytest.mark.parametrize(("answer", "labelled"), [("accept", True), ("reject", False)])
+def test_what_was_rejected_in_prodigy_is_not_gold(tmp_path, answer, labelled):
+    spans = [{"start": 4, "end": 8, "label": "PER"}]
+    content = json_lines({"text": TEXT, "spans": spans, "_input_hash": 1, "answer": answer})
+    [document], report = load(save(tmp_path, "a.jsonl", content))
+    assert (document.labelled, report.counts["unfinished"]) == (labelled, not labelled)

@@ -31,7 +31,7 @@ def command(
     if not labelled:
         cause = "it holds no annotations to score against"
         if any(document.layers for document in documents):
-            cause = "it holds several annotators' work and no gold. Choose one with --annotator"
+            cause = "it holds several annotators' work and no gold. Give --annotator NAME or any"
         raise InputError("no-annotations", cause, str(gold))
     if unlabelled := len(documents) - len(labelled):
         click.echo(f"{gold}: documents left out for having no annotation: {unlabelled}", err=True)
