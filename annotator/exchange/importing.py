@@ -16,6 +16,7 @@ from annotator.corpus.models import Batch, Resemblance
 from annotator.corpus.queries import documents_of
 from annotator.corpus.services import DocumentStore
 from annotator.errors import Conflict, Refusal
+from annotator.exchange.additions import added_codes, remember, take_back
 from annotator.exchange.models import Import
 from annotator.exchange.notes import list_notes
 from annotator.exchange.options import AUTO, SUGGESTIONS, Options
@@ -70,14 +71,20 @@ def run_import(
         survey = Survey(project, options, spool)
         survey.read(paths, lambda done: progress(done * _READING_SHARE))
         _check(survey)
-        added = _add_missing_classes(survey, project)
-        people = _find_people(survey, project)
-        while not record.outcome:
-            attempt = _Attempt(record, survey, people)
-            with attempt.hidden(committing):
-                attempt.store(lambda done: progress(_READING_SHARE + done * (1 - _READING_SHARE)))
-                with committing():
-                    attempt.publish(added)
+        try:
+            remember(record, "classes", _add_missing_classes(survey, project))
+            people = _find_people(survey, record)
+            while not record.outcome:
+                attempt = _Attempt(record, survey, people)
+                with attempt.hidden(committing):
+                    attempt.store(
+                        lambda done: progress(_READING_SHARE + done * (1 - _READING_SHARE))
+                    )
+                    with committing():
+                        attempt.publish()
+        finally:
+            if not record.outcome:
+                take_back(record)
         _finish(record, survey)
 
 
@@ -92,7 +99,7 @@ def _check(survey: Survey) -> None:
         raise Refusal(message, "machine-labels", field="target")
 
 
-def _add_missing_classes(survey: Survey, project: Project) -> list[str]:
+def _add_missing_classes(survey: Survey, project: Project) -> list[int]:
     known = Tagset.of(project.pk).id
     unknown = {label: code for label, code in survey.codes().items() if code not in known}
     if not unknown:
@@ -106,17 +113,19 @@ def _add_missing_classes(survey: Survey, project: Project) -> list[str]:
         )
         raise InputError("unknown-label", cause % lists, *place)
     try:
-        return [one.code for one in add_classes(project, unknown.values())]
+        return [one.pk for one in add_classes(project, unknown.values())]
     except Refusal as refusal:
         cause = _("classes cannot be added for %(labels)s.") % lists
         raise InputError("bad-label", f"{cause} {refusal}", *place) from refusal
 
 
-def _find_people(survey: Survey, project: Project) -> dict[str, int]:
-    found = match_people(project, survey.annotators, survey.options.people)
+def _find_people(survey: Survey, record: Import) -> dict[str, int]:
+    found = match_people(record.project, survey.annotators, survey.options.people)
     if any(count > 1 for user_id, count in Counter(found.values()).items() if user_id):
         raise Refusal(_("Two annotators in these files cannot be the same person here."))
-    return {name: user_id or add_guest(project, name) for name, user_id in found.items()}
+    people = {name: user_id or add_guest(record.project, name) for name, user_id in found.items()}
+    remember(record, "guests", (people[name] for name in found if found[name] is None))
+    return people
 
 
 class _Attempt:
@@ -180,7 +189,8 @@ class _Attempt:
 
     def _work(self, entry: Entry) -> tuple[list[Mark] | None, dict[int, list[Mark]]]:
         """Its gold, and its annotators' layers by user id."""
-        not_gold = self._options.target == SUGGESTIONS or (entry.sole and self._survey.has_pairs)
+        one_of_several = entry.sole and len(self._survey.annotators) > 1
+        not_gold = self._options.target == SUGGESTIONS or one_of_several
         return (
             None if entry.spans is None or not_gold else self._marks(entry.spans),
             {self._people[name]: self._marks(rows) for name, rows in entry.layers.items()},
@@ -222,13 +232,13 @@ class _Attempt:
     def _note(self, kind: str, entry: Entry, detail: str = "") -> None:
         self._report.note(kind, detail, *origin(entry.document))
 
-    def publish(self, added_classes: list[str]) -> None:
+    def publish(self) -> None:
         self._note_near_duplicates()
         outcome = self._survey.as_dict()
         outcome["notes"] += list_notes(self._report)
         outcome |= {key: self._counts[key] for key in ("added", "known", "gold", "layers")}
         outcome["splits"] = {split: self._counts[split] for split in ("train", "dev", "test")}
-        outcome |= {"added_classes": added_classes, "suggested": 0}
+        outcome |= {"added_classes": added_codes(self._record), "suggested": 0}
         with changing(self._project):
             self._touch()
             if self._published_batches() != self._published:

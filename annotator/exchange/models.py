@@ -26,6 +26,7 @@ class Import(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the latest
     batch = models.OneToOneField(Batch, models.SET_NULL, null=True)
     touched_at = models.DateTimeField(null=True, db_index=True)  # only while its batch is written
+    additions = models.JSONField(default=dict)  # the ids of the classes and guests made for it
     undone = models.BooleanField(default=False)
     # These quote annotations, so they are for `created_by` alone.
     preview = models.JSONField(default=dict)

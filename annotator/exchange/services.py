@@ -16,6 +16,7 @@ from annotator.accounts.models import User
 from annotator.accounts.services import require_site_admin
 from annotator.errors import Conflict, NotFound, Refusal
 from annotator.exchange import files
+from annotator.exchange.additions import take_back
 from annotator.exchange.exporting import check_layer
 from annotator.exchange.importing import run_import
 from annotator.exchange.models import Import, ImportState
@@ -125,7 +126,7 @@ def withdraw(record: Import) -> None:
 
 
 def undo(record: Import) -> None:
-    """Removes the documents and layers that it brought, if no one has worked on them."""
+    """Removes all that it brought, if no one has worked on them."""
     if record.state != ImportState.DONE or record.batch is None:
         raise Conflict(_("This import has added nothing that could be undone."))
     this = Import.objects.filter(pk=record.pk)
@@ -137,6 +138,7 @@ def undo(record: Import) -> None:
         this.update(touched_at=None)
         raise
     this.update(undone=True, touched_at=None)
+    take_back(record)
 
 
 def start_export(

@@ -207,11 +207,17 @@ def label_studio(text, *people):
 
 
 @pytest.mark.parametrize(
-    ("people", "expected"), [((1,), ["gold", "gold"]), ((1, 2), ["annotation", "adjudication"])]
+    ("people", "choices", "expected"),
+    [
+        ((1,), {}, ["gold", "gold"]),
+        ((2,), {}, ["annotation", "annotation"]),
+        ((2,), {"target": "gold"}, ["gold", "gold"]),
+        ((1, 2), {}, ["annotation", "adjudication"]),
+    ],
 )
-def test_a_lone_annotation_is_gold_only_where_nothing_was_doubled(desk, people, expected):
+def test_a_lone_annotation_is_gold_only_in_one_persons_export(desk, people, choices, expected):
     tasks = [label_studio(TEXT, 1), label_studio(OTHER, *people)]
-    desk.bring(json.dumps(tasks).encode(), "tasks.json")
+    desk.bring(json.dumps(tasks).encode(), "tasks.json", **choices)
     assert stages() == expected
 
 
@@ -334,3 +340,39 @@ def test_the_page_asks_for_doccanos_unit_and_previews_the_answer_first(desk):
     assert not Document.objects.exists()
     run_queued(["short"])
     assert spans_of(desk.records()[0]["spans"]) == [(6, 10, "PER")]
+
+
+def classes_and_accounts(project):
+    return project.classes.count(), User.objects.count(), project.memberships.count()
+
+
+WITH_A_GUEST = jsonl(record(TEXT, layers={"zayd": [(4, 8, "NEW")]}))
+
+
+def test_undoing_takes_back_the_classes_and_guests(desk, project):
+    before = classes_and_accounts(project)
+    outcome = desk.bring(WITH_A_GUEST, add_labels=True)
+    assert classes_and_accounts(project) == tuple(count + 1 for count in before)
+    desk.client.post(desk.url("import-undo", outcome["id"]))
+    assert classes_and_accounts(project) == before
+
+
+def test_undoing_keeps_a_class_and_a_guest_that_later_work_uses(desk, project):
+    outcome = desk.bring(WITH_A_GUEST, add_labels=True)
+    desk.bring(jsonl(record(OTHER, layers={"zayd": [(4, 8, "NEW")]})))
+    before = classes_and_accounts(project)
+    assert desk.client.post(desk.url("import-undo", outcome["id"])).status_code == 204
+    assert classes_and_accounts(project) == before
+
+
+def test_a_cancelled_import_takes_back_its_classes_and_guests(project, tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(WITH_A_GUEST)
+    before = classes_and_accounts(project)
+
+    def stop_once_added(_fraction):
+        if classes_and_accounts(project) != before:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        services.import_here(project, [str(tmp_path)], Options(add_labels=True), stop_once_added)
+    assert classes_and_accounts(project) == before
