@@ -1,7 +1,7 @@
 """The rules for numbers, dates, times and counts, in the notation of patterns.py.
 
 At each word, the first rule that fits wins. Models use these rules' output as a feature, so any
-change to what they match needs a new RULES_VERSION.
+change to what they match needs a new RULES_VERSION, with these patterns kept for older models.
 """
 
 from typing import Final, NamedTuple
@@ -29,7 +29,7 @@ PHRASES: Final = {
     "ERA": "قبل (الميلاد|الهجرة) | ق ANY? م | ~(الميلاد|الهجرة) | era",
     "ORDINAL": "ordinal (ten | AND the_tens)? | the_tens",
     "FEMININE_ORDINAL": "feminine_ordinal (ten | AND the_tens)?",
-    "OF_YEAR": "(comma | من? ~year_word)? year (?!MEASURE|person|thing) ERA?",
+    "OF_YEAR": "(comma | من? ~year_word)? year (ERA (?! unit_kind) | (?! MEASURE|person|thing))",
     "DAY_AND_MONTH": "(day|ORDINAL) (من? شهر | من)? ANY_MONTH OTHER_MONTH? OF_YEAR?",
     "NUMERIC_DATE": """
         (day slash day slash (year|small) | day dash day dash year | dotted_date
@@ -42,7 +42,7 @@ PHRASES: Final = {
     "MEASURE": "PER_CENT | scale | scale_plural | currency | unit | time_unit | years | degrees",
     "SCORE": "(small|صفر) (dash|slash) (small|صفر)",
     "HALF": "AND fraction the_time_unit?",
-    "PER_TIME": "(في|slash) (الساعة|الثانية|الدقيقة|ساعة|ثانية)",
+    "PER_TIME": "(في|slash) (الساعة|الثانية|الدقيقة|ساعة|ثانية) | slash (س|ث)",
     "AND_MORE_TIME": "HALF | AND ((digits|TO_HUNDRED) time_unit | two_time_units)",
     "FROM_ZERO": "(تحت|فوق|دون) الصفر",
     "AGE_CUE": "age_cue age_link? about? (digits (إلى | dash | و))?",
@@ -62,6 +62,7 @@ AFTER_NUMBER: Final = (
     Rule("MON", 0.97, "من? (currency currency_kind? | currency_sign)"),
     Rule("TEM", 0.9, "degrees? heat_scale? FROM_ZERO"),
     Rule(UNTAGGED, 0, "degrees heat_scale?", after="change_cue"),
+    Rule(UNTAGGED, 0, "degrees heat_scale?", after="change_verb degrees? heat_cue+ about?"),
     Rule(UNTAGGED, 0, "degrees (على | heat_scale? (أعلى|أقل|أكثر))"),
     Rule("TEM", 0.9, "degrees (heat_scale | م) | فهرنهايت"),
     Rule("TEM", 0.85, "degrees", after="heat_cue ANY{0,3}"),
@@ -97,7 +98,7 @@ RULES: Final = {
         Rule("DAT", 0.9, "year (?! م unit_kind) ERA | whole (قبل الميلاد | هـ)"),
         Rule("TIM", 0.95, "(clock|hour) PAST_THE_HOUR? DAY_PART"),
         Rule("NBR", 0.7, "clock", after="number_cue"),
-        Rule("TIM", 0.8, "clock (?! MEASURE)"),
+        Rule("TIM", 0.8, "clock (?! (?! يوم) MEASURE)"),
         Rule("TIM", 0.9, "digits (?= zone)"),
         Rule("DAT", 0.85, "recent_year (?! MEASURE|person|person_plural|thing|currency_sign)"),
         Rule("DAT", 0.6, "year (?! MEASURE|word|PEOPLE)", after="في | منذ | حتى | dash | open"),
@@ -114,6 +115,14 @@ RULES: Final = {
     "ones ten": (
         Rule("TIM", 0.8, "TO_HUNDRED PAST_THE_HOUR? DAY_PART"),
         Rule(UNTAGGED, 0, "ten", after="ordinal | feminine_ordinal"),
+    ),
+    "ألف ألفين": (
+        Rule(
+            "DAT",
+            0.9,
+            "(ألف|ألفين) (AND (GROUP|one))+ ERA? (?! MEASURE|person|thing|AND (GROUP|one))",
+            after="year_word",
+        ),
     ),
     "currency_sign": (Rule("MON", 0.95, "currency_sign digits (scale|scale_plural)?"),),
     "percent_sign per_cent": (Rule("PCT", 0.9, "(percent_sign|per_cent) digits"),),

@@ -1,5 +1,6 @@
 import json
 import re
+from hashlib import sha256
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks import rules as benchmark
 from ner_engine.document import Span
-from ner_engine.rules import Match, Rules, built_in_vocabulary, suggest
+from ner_engine.rules import RULES_VERSION, Match, Rules, built_in_vocabulary, grammar, suggest
 from ner_engine.spans import tidy_range
 from tests.data import shared
 
@@ -38,6 +39,10 @@ CASES = """
 عام [1427هـ|DAT] الموافق [2006م|DAT]
 في [١٢ ربيع الأول ١٤٤٠ هـ|DAT] ثم في شهر [رمضان|DAT] ثم [10 ذي الحجة|DAT]
 قال رمضان إنه مارس الرياضة
+ولد في [٨ مايو ١٩٥٦م|DAT] وتخرج في [يونيو 1980 م|DAT]
+في عام [ألفين وخمسة|DAT] وسنة [ألف وتسعمائة وثمانية وأربعين|DAT]
+انتهى [14:30|TIM] يوم [الخميس|DAT] بسرعة [120 كم/س|UNT]
+انخفضت درجات الحرارة خمس درجات ثم ارتفعت الحرارة إلى [30 درجة|TEM]
 بتاريخ [15/1/1959|DAT] و[2016-02-22|DAT]
 في [القرن التاسع عشر|DAT] و[صيف 2019|DAT] و[الثمانينيات|DAT]
 يوم [الاثنين|DAT] المقبل
@@ -140,3 +145,10 @@ def test_accuracy_on_public_data():
     cases = benchmark.wojood_cases(shared("wojood-sample").parent)
     *_, f1 = benchmark.rows("Wojood", benchmark.count(cases))
     assert f1.measured > 0.8
+
+
+def test_released_patterns_never_change():
+    """Saved models depend on them: a new RULES_VERSION must keep these for those models."""
+    tables = (grammar.PHRASES, grammar.NUMBER, grammar.AFTER_NUMBER, grammar.RULES)
+    written = " ".join(json.dumps([*tables, grammar.NUMBER_OPENERS]).split())
+    assert (RULES_VERSION, sha256(written.encode()).hexdigest()[:16]) == (1, "292b1726f3a6bd1d")
