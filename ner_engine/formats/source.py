@@ -75,6 +75,7 @@ class Source:
             ends = (end for end in range(len(sample), 0, -2) if sample[end - 1] <= ord(" "))
             sample = sample[: next(ends, None)]
         matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+        # The library's own ranking can put a legacy encoding above valid UTF-8 in a short file.
         unicode = [match for match in matches if match.encoding.startswith("utf")]
         likely = unicode or [match for match in matches if match.chaos < _MOST_CHAOS]
         if not likely:

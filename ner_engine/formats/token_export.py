@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from operator import itemgetter
 from typing import Final
+
+import numpy as np
 
 from ner_engine.document import Document, Range, Span
 from ner_engine.formats.reading import describe, quote
@@ -14,7 +17,7 @@ from ner_engine.formats.token_documents import INVISIBLE
 from ner_engine.formats.writing import Writing
 from ner_engine.spans import split_clashes
 from ner_engine.tagging_scheme import OUTSIDE, Entity, cover, encode, split_tokens
-from ner_engine.text.sentences import split_sentences
+from ner_engine.text.sentences import sentence_edges
 from ner_engine.text.tokens import tokenize
 
 _LINE_BREAKING: Final = r"\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029"
@@ -36,8 +39,11 @@ def sentence_slices(
     document: Document, tokens: Sequence[Range], spans: Sequence[Span]
 ) -> list[Range]:
     """Each sentence's first token and one past its last. None ends inside one of `spans`."""
-    sentences = split_sentences(document.text) if document.sentences is None else document.sentences
-    cuts = {bisect_left(tokens, (start,)) for start, _ in sentences}
+    if document.sentences is None:
+        starts = np.fromiter(map(itemgetter(0), tokens), np.int64, len(tokens))
+        cuts = set(sentence_edges(document.text, starts).tolist())
+    else:
+        cuts = {bisect_left(tokens, (start,)) for start, _ in document.sentences}
     for span in spans:
         first, last, _ = cover(tokens, span)
         cuts.difference_update(range(first + 1, last))
@@ -49,7 +55,9 @@ def cut_tokens(document: Document, writing: Writing, spans: Sequence[Span]) -> S
     whole = tokens_of(document)
     tokens = whole if writing.widen else split_tokens(whole, spans)
     if len(tokens) != len(whole):
-        for start, end in sorted(set(whole).difference(tokens)):
+        edges = (edge for span in spans for edge in (span.start, span.end))
+        before = ((edge, whole[bisect_left(whole, (edge,)) - 1]) for edge in edges)
+        for start, end in sorted({token for edge, token in before if token[0] < edge < token[1]}):
             writing.note(
                 "split-token", document, f"{start}-{end} {quote(document.text[start:end])}"
             )

@@ -60,6 +60,11 @@ def _run_starts(positions: Offsets) -> Offsets:
     return positions[opens_run][np.cumsum(opens_run) - 1]
 
 
+def _is_among(codes: NDArray[np.uint32], few: list[int]) -> NDArray[np.bool_]:
+    """As `np.isin`, which is slow to start on a short text."""
+    return np.asarray(np.equal.outer(few, codes).any(axis=0))
+
+
 def _bounds(codes: NDArray[np.uint32], written: NDArray[np.uint8]) -> tuple[Offsets, Offsets]:
     classes = written.copy()
     attached = np.flatnonzero(written >= _MARK)
@@ -75,8 +80,8 @@ def _bounds(codes: NDArray[np.uint32], written: NDArray[np.uint8]) -> tuple[Offs
     in_ellipsis = (sign == ord(".")) & (codes[symbols - 1] == sign)
     in_emoji = (codes[symbols - 1] == _JOINER) & (before == _SYMBOL) & (sign >= 0x2600)
     joined[symbols] = in_ellipsis | in_emoji
-    in_number = (before == _DIGIT) & (after == _DIGIT) & np.isin(sign, _INSIDE_NUMBERS)
-    in_word = (before == _LETTER) & (after == _LETTER) & np.isin(sign, _APOSTROPHES)
+    in_number = (before == _DIGIT) & (after == _DIGIT) & _is_among(sign, _INSIDE_NUMBERS)
+    in_word = (before == _LETTER) & (after == _LETTER) & _is_among(sign, _APOSTROPHES)
     inner = symbols[in_number | in_word]
     joined[inner] = joined[inner + 1] = True
 
