@@ -63,7 +63,7 @@ def input_options(command: Command) -> Command:
         click.option(
             "--annotator",
             metavar="NAME",
-            help="Take this person's layer from an export of several; `any` takes each text's only one.",
+            help="Take this person's layer from an export; `any` takes each text's only one.",
         ),
     )
 
