@@ -81,15 +81,19 @@ def report_examples(request: Request, slug: str) -> Response:
     )
 
 
-def _example(text: str, example: Example) -> dict[str, object]:
-    start, end = example.start, example.end
+def in_context(text: str, start: int, end: int) -> dict[str, object]:
     return {
         "start": start,
         "end": end,
-        "kind": example.kind,
         "before": text[max(0, start - CONTEXT) : start],
         "text": text[start:end],
         "after": text[end : end + CONTEXT],
+    }
+
+
+def _example(text: str, example: Example) -> dict[str, object]:
+    return in_context(text, example.start, example.end) | {
+        "kind": example.kind,
         "sides": [
             {
                 "name": name,

@@ -22,7 +22,7 @@ from ner_engine.evaluation.wording import METHOD
 _MARKUP = re.compile(r"[\\`*_<>|#&~]|\](?=[(:\[])")
 
 
-def write_datasheet(report: Report) -> str:
+def write_datasheet(report: Report, *, genres: bool = True) -> str:
     project = report.project
     progress = Progress(project, report.visible)
     tables = ReportTables(report)
@@ -31,7 +31,7 @@ def write_datasheet(report: Report) -> str:
         _plain(project.description),
         _("Corpus datasheet, as of %(date)s.") % {"date": timezone.localdate().isoformat()},
         f"## {_('Size')}",
-        *_size(progress),
+        *_size(progress, genres),
         f"## {_('Classes')}",
         _markdown(classes_table(progress)),
         f"## {_('Guidelines')}",
@@ -46,7 +46,7 @@ def write_datasheet(report: Report) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _size(progress: Progress) -> Iterator[str]:
+def _size(progress: Progress, by_genre: bool) -> Iterator[str]:
     gold = progress.stages[Stage.GOLD]
     yield _("Gold documents: %(documents)s of %(all)s. Words: %(words)s. Spans: %(spans)s.") % {
         "documents": f"{gold.documents:,}",
@@ -57,7 +57,7 @@ def _size(progress: Progress) -> Iterator[str]:
     found = progress.gold_splits
     splits = {str(split.label): found[split] for split in Split if split in found}
     yield _markdown(amounts_table("splits", "", _("Split"), splits))
-    if any(progress.gold_genres):
+    if by_genre and any(progress.gold_genres):
         genres = {genre or _("Not given"): each for genre, each in progress.gold_genres.items()}
         yield _markdown(amounts_table("genres", "", _("Genre"), genres))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotator.projects.access import REVIEWERS
@@ -66,10 +66,7 @@ def navigation_for(member: Membership, path: str) -> list[tuple[object, list[Lin
         links = []
         for name, label, roles in pages:
             if set(roles) & set(member.roles):
-                try:
-                    url = reverse(name, args=[member.project.slug])
-                except NoReverseMatch:
-                    continue
+                url = reverse(name, args=[member.project.slug])
                 current = path == url if name == "project" else path.startswith(url)
                 links.append(Link(url, label, unread and name == "guidelines", current))
         if links:

@@ -1,0 +1,62 @@
+"""Named releases of the corpus, for a project's admins."""
+
+from django.http import FileResponse
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.auth import user_of
+from annotator.api.jobs import JobSerializer, job_response
+from annotator.api.reports import returns_a_file
+from annotator.api.shapes import parse
+from annotator.projects.access import access_project
+from annotator.projects.models import Role
+from annotator.releases import services
+from annotator.releases.models import Release
+from annotator.releases.packing import Contents
+from ner_engine.formats.registry import WRITABLE
+
+TAGS = ["releases"]
+
+
+class NewRelease(serializers.Serializer):
+    name = serializers.CharField(max_length=100)
+    format = serializers.ChoiceField(WRITABLE, default="jsonl")
+    annotations = serializers.BooleanField(default=False, help_text="Add each annotator's work.")
+    stand_off = serializers.BooleanField(default=False, help_text="Offsets and hashes, no text.")
+
+
+class ReleaseSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Release
+        fields = ("id", "name", "size", "sha256", "manifest", "created_at")
+
+
+@extend_schema(methods=["GET"], tags=TAGS, responses=ReleaseSerializer(many=True))
+@extend_schema(methods=["POST"], tags=TAGS, request=NewRelease, responses={202: JobSerializer})
+@api_view(["GET", "POST"])
+def releases(request: Request, slug: str) -> Response:
+    """POST starts a job whose result has the `release_id`."""
+    member = access_project(user_of(request), slug, Role.ADMIN)
+    if request.method == "GET":
+        return Response(ReleaseSerializer(member.project.releases.all(), many=True).data)
+    job = services.start_release(member, Contents(**parse(NewRelease, request)))
+    return job_response(request, job, 202)
+
+
+@returns_a_file
+@api_view(["GET"])
+def release_file(request: Request, slug: str, release_id: int) -> FileResponse:
+    """The release's zip."""
+    project = access_project(user_of(request), slug, Role.ADMIN).project
+    file, name = services.open_release(project, release_id)
+    return FileResponse(file, as_attachment=True, filename=name)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/releases/", releases, name="releases"),
+    path("projects/<slug:slug>/releases/<int:release_id>/", release_file, name="release-file"),
+]

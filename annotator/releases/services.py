@@ -1,0 +1,55 @@
+"""Asking for a release, and fetching one."""
+
+from dataclasses import asdict
+from typing import IO, Final
+
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from annotator.errors import Conflict, NotFound, Refusal
+from annotator.jobs.models import Job
+from annotator.jobs.queries import jobs_of
+from annotator.jobs.services import enqueue
+from annotator.projects.models import Membership, Project
+from annotator.releases.packing import Contents
+from annotator.workflow.access import gold_of, visible_layers
+from annotator.workflow.models import Layer
+from ner_engine.formats.registry import WRITABLE, find_format
+
+JOB: Final = "release"
+
+
+def releasable_layers(member: Membership) -> QuerySet[Layer]:
+    """Any admin may download a release, so it holds only what every one of them may see."""
+    return visible_layers(member).filter(case__sealed=False, case__calibration=False)
+
+
+def check_release(member: Membership, contents: Contents) -> None:
+    find_format(contents.format, WRITABLE)
+    if member.project.releases.filter(name=contents.name).exists():
+        message = _("There is a release called %(name)s already.") % {"name": contents.name}
+        raise Conflict(message, field="name")
+    if not gold_of(releasable_layers(member)).exists():
+        raise Refusal(_("There is no gold to release yet."), "no-gold")
+
+
+def start_release(member: Membership, contents: Contents) -> Job:
+    check_release(member, contents)
+    return enqueue(JOB, asdict(contents), project_id=member.project.pk, created_by=member.user)
+
+
+def latest_job(project: Project) -> Job | None:
+    return jobs_of(project.pk).filter(kind=JOB).first()
+
+
+def open_release(project: Project, release_id: int) -> tuple[IO[bytes], str]:
+    """The zip, and a name to save it under."""
+    release = project.releases.filter(pk=release_id).first()
+    if release is None:
+        raise NotFound(_("There is no such release."))
+    if not default_storage.exists(release.key):
+        raise NotFound(_("The release's file is missing from the site's storage."))
+    name = slugify(release.name.replace(".", "-"), allow_unicode=True)
+    return default_storage.open(release.key), f"{project.slug}-{name}.zip"

@@ -1,0 +1,16 @@
+from django.utils.translation import gettext as _
+
+from annotator.jobs.context import JobContext
+from annotator.jobs.models import Queue
+from annotator.jobs.registry import register
+from annotator.projects.models import Project
+from annotator.reports.consistency import reviews
+
+
+@register(reviews.JOB, queue=Queue.TRAINING)
+def review_consistency(job: JobContext) -> None:
+    job.progress(0, _("Reviewing the gold"))
+    project = Project.objects.get(pk=job.job.project_id)
+    outcome = reviews.review_gold(project, job.progress)
+    with job.committing():
+        outcome.save()

@@ -1,0 +1,180 @@
+"""Concordance search, and the document list with its bulk actions."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from annotator.corpus.models import Split
+from annotator.errors import Refusal
+from annotator.exchange.options import ALL, GOLD
+from annotator.exchange.services import start_export
+from annotator.projects.access import REVIEWERS
+from annotator.projects.models import Membership, Role
+from annotator.projects.queries import live_classes, team_of
+from annotator.reports.search.concordance import CURSOR, LONGEST_QUERY, Search
+from annotator.reports.search.documents import describe, find_documents
+from annotator.reports.search.filters import ANY_CLASS, Filters
+from annotator.web.common import paginate, project_page, refusals_into, render_page, valid_data
+from annotator.web.exchange_forms import ExportForm
+from annotator.web.team_work import ChosenForm, back_to_work
+from annotator.workflow.access import cases_of
+from annotator.workflow.adjudication import reopen
+from annotator.workflow.flags import flag_case
+from annotator.workflow.models import Case, Flag, Stage
+
+EVERYTHING = ("", _("All"))
+
+
+def _text(label: Any, placeholder: str = "") -> forms.CharField:
+    widget = forms.SearchInput({"placeholder": placeholder})
+    return forms.CharField(label=label, required=False, max_length=LONGEST_QUERY, widget=widget)
+
+
+class FilterForm(forms.Form):
+    stage = forms.ChoiceField(
+        label=_("Stage"), required=False, choices=[EVERYTHING, *Stage.choices]
+    )
+    split = forms.ChoiceField(
+        label=_("Split"), required=False, choices=[EVERYTHING, *Split.choices]
+    )
+    meta = _text(_("Metadata"), "genre=sport")
+
+    def __init__(self, member: Membership, data: Any) -> None:
+        super().__init__(data)
+        people = member.project.memberships.select_related("user").order_by("user__username")
+        self.names = {one.user_id: one.user.name for one in people}
+        classes = [(one.code, f"{one.code} · {one.name}") for one in live_classes(member.project)]
+        self.fields["label"] = forms.ChoiceField(
+            label=_("Class"),
+            required=False,
+            choices=[("", _("Tagged or not")), (ANY_CLASS, _("Any class")), *classes],
+        )
+        self.fields["annotator"] = forms.TypedChoiceField(
+            label=_("Annotator"),
+            required=False,
+            coerce=int,
+            empty_value=None,
+            choices=[EVERYTHING, *self.names.items()],
+        )
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(**{field.name: self.cleaned_data[field.name] for field in fields(Filters)})
+
+
+class SearchForm(FilterForm):
+    q = _text(_("Word or phrase"))
+    exact = forms.BooleanField(label=_("Exactly as typed"), required=False)
+    cursor = forms.RegexField(CURSOR, required=False)
+
+
+class DocumentsForm(FilterForm):
+    title = _text(_("Title or id"))
+    duplicates = forms.BooleanField(label=_("Near-duplicates only"), required=False)
+
+
+class FlagForm(ChosenForm):
+    flag = forms.ChoiceField(label=_("Reason"), choices=Flag.choices)
+
+
+class SelectionForm(ChosenForm):
+    format = ExportForm.base_fields["format"]
+    layer = forms.ChoiceField(
+        label=_("Layer"), choices={GOLD: _("Gold"), ALL: _("Gold and annotations")}
+    )
+
+
+@project_page()
+def search(request: HttpRequest, member: Membership) -> HttpResponse:
+    form, found = SearchForm(member, request.GET or None), {}
+    if form.is_valid():
+        given = form.cleaned_data
+        with refusals_into(form):
+            searching = Search(member, form.filters, given["q"], exact=given["exact"])
+            results = searching.page(given["cursor"])
+            hits = [(hit, form.names.get(hit.annotator or 0)) for hit in results.hits]
+            found = {"results": results, "hits": hits, "tagset": searching.tagset}
+    return render_page(request, "search/search.html", member=member, form=form, **found)
+
+
+@project_page()
+def documents(request: HttpRequest, member: Membership) -> HttpResponse:
+    form, page = DocumentsForm(member, request.GET), None
+    if form.is_valid():
+        given = form.cleaned_data
+        with refusals_into(form):
+            ids = find_documents(
+                member, form.filters, given["title"], duplicates=given["duplicates"]
+            )
+            page = paginate(request, ids)
+    return render_page(
+        request,
+        "search/documents.html",
+        member=member,
+        form=form,
+        page=page,
+        rows=describe(member, page or ()),
+        annotators=team_of(member.project).filter(is_annotator=True, user__is_active=True),
+        flagging=FlagForm(),
+        exporting=SelectionForm(),
+    )
+
+
+def _for_each(
+    request: HttpRequest, member: Membership, ids: list[int], action: Callable[[Case], object]
+) -> int:
+    """How many it was done to. Each refusal becomes a message."""
+    count = 0
+    for case in cases_of(member.project).filter(pk__in=ids):
+        try:
+            action(case)
+            count += 1
+        except Refusal as refusal:
+            messages.error(request, f"\u2068{case.document.title}\u2069: {refusal}")
+    return count
+
+
+@project_page(*REVIEWERS)
+@require_POST
+def flag_documents(request: HttpRequest, member: Membership) -> HttpResponse:
+    given = valid_data(FlagForm(request.POST))
+    count = _for_each(
+        request, member, given["documents"], lambda case: flag_case(member, case, given["flag"])
+    )
+    done = ngettext("%(count)d document is flagged.", "%(count)d documents are flagged.", count)
+    return back_to_work(request, member, done % {"count": count} if count else "")
+
+
+@project_page(*REVIEWERS)
+@require_POST
+def reopen_documents(request: HttpRequest, member: Membership) -> HttpResponse:
+    ids = valid_data(ChosenForm(request.POST))["documents"]
+    count = _for_each(request, member, ids, lambda case: reopen(case, member.user))
+    done = ngettext("%(count)d document is reopened.", "%(count)d documents are reopened.", count)
+    return back_to_work(request, member, done % {"count": count} if count else "")
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def export_documents(request: HttpRequest, member: Membership) -> HttpResponse:
+    given = valid_data(SelectionForm(request.POST))
+    job = start_export(member, format=given["format"], layer=given["layer"], ids=given["documents"])
+    return redirect("export-job", member.project.slug, job.pk)
+
+
+urlpatterns = [
+    path("p/<slug:slug>/search/", search, name="search"),
+    path("p/<slug:slug>/documents/", documents, name="documents"),
+    path("p/<slug:slug>/documents/flag/", flag_documents, name="documents-flag"),
+    path("p/<slug:slug>/documents/reopen/", reopen_documents, name="documents-reopen"),
+    path("p/<slug:slug>/documents/export/", export_documents, name="documents-export"),
+]

@@ -1,0 +1,91 @@
+"""A review of a labelled corpus: its likely mistakes, the likeliest first."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Final
+
+from ner_engine.document import Document, Span
+from ner_engine.evaluation.differences import find_differences
+from ner_engine.evaluation.variation import Finding, find_variations
+from ner_engine.spans import overlap
+from ner_engine.text.normalise import name_key
+
+FOLDS: Final = 5
+FEWEST_SPANS: Final = 200  # a tagger that has learnt from fewer disputes at random
+CONFIDENT: Final = 0.8  # a dispute that no count supports is listed from here up
+
+_TAGGER_ALONE: Final = 0.75  # of its confidence
+_TAGGER_DEFENDS: Final = 0.6  # the share of a score that goes when the tagger is sure of the gold
+
+Predictions = Mapping[int, Sequence[Span]]  # by a document's place in the corpus
+
+
+def cross_validate(
+    documents: Sequence[Document], progress: Callable[[float], None] = lambda fraction: None
+) -> Predictions:
+    """Each train document as a tagger that never saw it would tag it. No other is read."""
+    from ner_engine.tagger import Tagger  # web processes import this module, and never Numba
+
+    train = [number for number, document in enumerate(documents) if document.split == "train"]
+    predictions: dict[int, Sequence[Span]] = {}
+    for fold in range(FOLDS):
+        held_out = train[fold::FOLDS]
+        rest = [documents[number] for number in sorted(set(train) - set(held_out))]
+        if held_out and sum(len(document.spans) for document in rest) >= FEWEST_SPANS:
+
+            def report(fraction: float, done: int = fold) -> None:
+                progress((done + fraction) / FOLDS)
+
+            tagger = Tagger.train(rest, progress=report)
+            tagged = tagger.tag_documents(documents[number] for number in held_out)
+            predictions.update(zip(held_out, tagged, strict=True))
+    return predictions
+
+
+def review(documents: Sequence[Document], predictions: Predictions) -> list[Finding]:
+    """No two findings overlap, so any of them can be fixed together."""
+    variations = defaultdict(list)
+    for finding in find_variations(documents):
+        variations[finding.document].append(finding)
+    findings: list[Finding] = []
+    for number, document in enumerate(documents):
+        own = variations[number]
+        if number in predictions:
+            predicted = {span: span.confidence or 0.0 for span in predictions[number]}
+            own = [_weighed(finding, predicted) for finding in own]
+            own += _disputes(number, document, predictions[number])
+        kept: list[Finding] = []
+        for finding in sorted(own, key=_rank):
+            if not any(overlap(finding, better) for better in kept):
+                kept.append(finding)
+        findings += kept
+    return sorted(findings, key=_rank)
+
+
+def _rank(finding: Finding) -> tuple[float, int, int]:
+    return -finding.score, finding.document, finding.start
+
+
+def _weighed(finding: Finding, predicted: Mapping[Span, float]) -> Finding:
+    """A tagger that wants the same change raises the score, and one that backs gold lowers it."""
+    if finding.new and (confidence := predicted.get(finding.new[0])):
+        score = 1 - (1 - finding.score) * (1 - _TAGGER_ALONE * confidence)
+        return replace(finding, score=score, confidence=confidence)
+    if finding.old:
+        defence = predicted.get(finding.old[0], 0.0)
+    else:
+        defence = 0.0 if any(overlap(finding, span) for span in predicted) else 0.5
+    return replace(finding, score=finding.score * (1 - _TAGGER_DEFENDS * defence))
+
+
+def _disputes(number: int, document: Document, predicted: Sequence[Span]) -> Iterator[Finding]:
+    for difference in find_differences(document.text, [document.spans, predicted]):
+        old, new = difference.sides
+        confidence = min((span.confidence or 0.0 for span in new), default=0.0)
+        # The tagger is flat, so it has no opinion on spans that nest.
+        nested = any(overlap(one, other) for one in old for other in document.spans if one != other)
+        if confidence >= CONFIDENT and not nested:
+            name = name_key(document.text[new[0].start : new[0].end])
+            score = _TAGGER_ALONE * confidence
+            yield Finding(number, "tagger", name, old, new, score, confidence=confidence)
