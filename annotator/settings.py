@@ -135,18 +135,19 @@ DATABASES = {"default": {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, **dat
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = WIFAQ_HOME / "files"  # never served as it is: every download goes through a view
+STORAGES: dict[str, Any] = {
+    **global_settings.STORAGES,
+    "default": {"BACKEND": "annotator.storage.HomeStorage"},
+}
 WIFAQ_S3_BUCKET = env.str("WIFAQ_S3_BUCKET", default="")
 if WIFAQ_S3_BUCKET:
     if not (find_spec("storages") and find_spec("boto3")):
         raise ImproperlyConfigured('WIFAQ_S3_BUCKET needs the s3 extra: pip install ".[s3]"')
     bucket, _slash, folder = WIFAQ_S3_BUCKET.strip("/").partition("/")
-    STORAGES = {
-        **global_settings.STORAGES,
-        "default": {
-            "BACKEND": "storages.backends.s3.S3Storage",
-            # With no size given, a file that is read is held in memory whole.
-            "OPTIONS": {"bucket_name": bucket, "location": folder, "max_memory_size": 10 * 2**20},
-        },
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        # With no size given, a file that is read is held in memory whole.
+        "OPTIONS": {"bucket_name": bucket, "location": folder, "max_memory_size": 10 * 2**20},
     }
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700

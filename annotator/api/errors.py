@@ -1,19 +1,18 @@
 """Every error of the API is one object: {"code", "message", ...details}."""
 
-import errno
 import logging
 from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
 from django.core import exceptions as django_exceptions
-from django.db import OperationalError
 from django.http import Http404
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
 from rest_framework.response import Response
 
 from annotator.errors import Refusal
+from annotator.outages import explain_outage
 from ner_engine.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -42,12 +41,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         case exceptions.APIException():
             code = error.default_code.replace("_", "-")
             return _answer(error.status_code, code, str(error.detail))
-        case OSError(errno=errno.ENOSPC):
-            return _answer(507, "disk-full", _("The server's disk is full. Nothing was saved."))
-        case OperationalError():
-            logger.error("The database failed", exc_info=error)
-            message = _("The database is busy, stopped or out of space. Try again shortly.")
-            return _answer(503, "database-unavailable", message)
+    if outage := explain_outage(error):
+        logger.error("%s (%s)", outage, error)
+        return _answer(outage.status, outage.code, str(outage))
     return None
 
 

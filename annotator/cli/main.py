@@ -1,6 +1,7 @@
 """The `wifaq` command."""
 
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -31,6 +32,14 @@ class Commands(click.Group):
             raise  # Click ends quietly when a reader such as `head` has had enough
         except (InputError, Refusal, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except Exception as error:
+            if "django.db" not in sys.modules:  # commands on files never load Django
+                raise
+            from annotator.outages import explain_outage
+
+            if outage := explain_outage(error):
+                raise click.ClickException(str(outage)) from error
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -35,6 +35,17 @@ def test_edits_outlast_a_dropped_connection_and_a_reload(edit):
     assert desk.page.evaluate("localStorage.length") == 0
 
 
+def test_a_full_disk_is_named_and_the_edit_waits_for_room(edit):
+    desk, layer = edit()
+    full = {"code": "disk-full", "message": ""}
+    desk.page.route(EDITS, lambda route: route.fulfill(status=507, json=full))
+    desk.label("سالم", "p")
+    expect(desk.save_state).to_have_text("Not saved yet: the server's disk is full")
+    desk.page.unroute(EDITS)
+    desk.saved()
+    assert stored(layer) == [SALIM]
+
+
 def test_an_edit_whose_answer_was_lost_counts_once(edit):
     desk, layer = edit()
     desk.page.on("dialog", lambda leaving: leaving.accept())

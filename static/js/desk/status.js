@@ -20,6 +20,7 @@ export function showSaveState(state, outage = null) {
     saving: gettext("Saving…"),
     offline: gettext("Not saved yet: no connection"),
     "signed-out": gettext("Not saved yet: signed out"),
+    "disk-full": gettext("Not saved yet: the server's disk is full"),
   };
   const node = byId("save-state");
   node.dataset.state = state;

@@ -6,13 +6,19 @@ import { gettext } from "../site/i18n.js";
 import { isPassing, needsSignIn, newOperationId } from "./api.js";
 import { Shelf } from "./shelf.js";
 
-/** @typedef {"saved" | "refused" | "saving" | "offline" | "signed-out"} SaveState */
+/** @typedef {"saved" | "refused" | "saving" | "offline" | "signed-out" | "disk-full"} SaveState */
 /**
  * @template Body
  * @typedef {{id: string, order: number, body: Body}} Operation
  */
 
 const RETRY_DELAYS = [500, 1000, 2000, 4000]; // milliseconds; the last one repeats
+
+/** @param {ApiError} error @returns {SaveState} */
+function stateAfter(error) {
+  if (error.code === "disk-full") return "disk-full";
+  return needsSignIn(error) ? "signed-out" : "offline";
+}
 
 /**
  * Fires "change" when its state or its operations do.
@@ -98,7 +104,7 @@ export class Outbox extends EventTarget {
       const delay = RETRY_DELAYS[Math.min(this.#failures, RETRY_DELAYS.length - 1)];
       this.#failures += 1;
       this.#timer = setTimeout(() => this.send(), delay);
-      this.#enter(error instanceof ApiError && needsSignIn(error) ? "signed-out" : "offline");
+      this.#enter(error instanceof ApiError ? stateAfter(error) : "offline");
       if (!(error instanceof ApiError)) reportError(error);
     }
     this.#sending = null;
