@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 # Short jobs share a process in threads, so that an import does not hold up a request for tags.
 JOBS_AT_ONCE = {Queue.SHORT: 4, Queue.TRAINING: 1}
+# On a busy machine, someone's save goes before an import, and an import before training.
+NICENESS = {Queue.SHORT: 5, Queue.TRAINING: 10}
 
 
 class IdleExit:
@@ -59,6 +61,7 @@ class IdleExit:
 
 def work(name: str, queue_name: str, warm: bool) -> None:
     queue = Queue(queue_name)
+    os.nice(NICENESS[queue])
     if warm and queue == Queue.TRAINING and settings.WIFAQ_WARM_UP:
         run_hooks(registry().warm_ups)
         if settings.WIFAQ_IDLE_SECONDS and not runnable_jobs().filter(queue=queue).exists():
