@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ("editor", "tagger", "rules", "selection", "reports", "learning", "exchange")
+NAMES = ("editor", "tagger", "rules", "selection", "reports", "learning", "exchange", "load")
 
 
 def cell(value: float | None) -> str:

@@ -3,11 +3,10 @@
 The simulation holds no timing and takes minutes: WIFAQ_SIMULATE=0 leaves it out.
 """
 
-import io
 import os
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
@@ -17,7 +16,7 @@ from typing import Any, Final
 from benchmarks import active_learning
 from benchmarks.harness import Row, percentile
 from benchmarks.peers.tool import wait_for
-from benchmarks.peers.wifaq import Wifaq
+from benchmarks.peers.wifaq import Wifaq, as_jsonl
 from benchmarks.reports import annotated_documents
 from benchmarks.texts import anercorp, as_written, generate, take_words, wikifane
 from ner_engine import formats
@@ -61,8 +60,8 @@ def retrain(
     (member,) = site.get(f"{site.base}/members/")
     site.send("PUT", f"{site.base}/members/{member['id']}/", json={"roles": ["admin", "annotator"]})
     for documents in (gold, raw):
-        site.import_file(_as_jsonl(documents))
-    wait_for(lambda: not any(job["is_active"] for job in site.get(f"{site.base}/jobs/")))
+        site.import_file(as_jsonl(documents))
+    site.wait_until_idle()
     draft, finished = _open_next(site), threading.Event()
 
     with ThreadPoolExecutor(1) as annotator:
@@ -78,12 +77,6 @@ def retrain(
     if job["error"] or job["result"]["preannotated"] != len(raw) - 1 or not document["suggestions"]:
         raise RuntimeError(f"the new model's suggestions did not arrive: {job['error']}")
     return seconds, saves.result()
-
-
-def _as_jsonl(documents: Iterable[Document]) -> bytes:
-    content = io.BytesIO()
-    formats.write(documents, content, "jsonl")
-    return content.getvalue()
 
 
 def _open_next(site: Wifaq, **body: int) -> dict[str, Any]:

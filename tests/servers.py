@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import connection, connections
 from django.test import Client
 
-from benchmarks.services import free_port
+from benchmarks.services import Postgres, free_port
 
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE = 90  # seconds; generous, since only a failing test waits this long
@@ -151,6 +151,13 @@ def site(transactional_db, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     with running(Site(settings.WIFAQ_HOME, folder, url_of_test_database())) as site:
         yield site
+
+
+@pytest.fixture
+def postgres():
+    """An empty PostgreSQL, apart from the test's own database."""
+    with service(Postgres) as postgres:
+        yield postgres
 
 
 @pytest.fixture

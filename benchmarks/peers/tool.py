@@ -4,18 +4,19 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, Final, Self, TypeVar
 
 import httpx
+
+from benchmarks.services import free_port
 
 PATIENCE: Final = 900  # seconds
 POLL_SECONDS: Final = 0.05  # the same for every tool
@@ -49,10 +50,10 @@ class Tool(ABC):
     title: ClassVar[str]
     format: ClassVar[str]  # the one that it imports and exports
 
-    def __init__(self, home: Path, stack: ExitStack) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self.port = listener.getsockname()[1]
+    def __init__(self, home: Path, stack: ExitStack, settings: Mapping[str, str]) -> None:
+        self.port = free_port()
         self.home, self.password, self.env = home, secrets.token_hex(12), dict(os.environ)
+        self.settings = settings
         self.processes: list[subprocess.Popen[bytes]] = []
         url = f"http://127.0.0.1:{self.port}"
         self.http = stack.enter_context(
@@ -63,9 +64,10 @@ class Tool(ABC):
 
     @classmethod
     @contextmanager
-    def running(cls) -> Iterator[Self]:
+    def running(cls, **settings: str) -> Iterator[Self]:
+        """`settings` are environment variables for its processes."""
         with TemporaryDirectory(prefix="wifaq-bench-") as home, ExitStack() as stack:
-            tool = cls(Path(home), stack)
+            tool = cls(Path(home), stack, settings)
             tool.start()
             wait_for(tool._answers, pause=0.5)
             tool.sign_in()
@@ -74,7 +76,7 @@ class Tool(ABC):
     def launch(self, *argv: object, **options: Any) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             list(map(str, argv)),
-            env=self.env,
+            env={**self.env, **self.settings},
             cwd=self.home,
             stdout=self._log,
             stderr=self._log,

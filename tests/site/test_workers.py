@@ -1,8 +1,8 @@
 """Jobs in real worker processes, on the folder broker or on WIFAQ_TEST_REDIS_URL."""
 
 import os
-import shutil
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -14,11 +14,12 @@ from annotator.accounts.services import create_user
 from annotator.accounts.tokens import create_token
 from annotator.cli.jobs import see_through
 from annotator.errors import Refusal, Unavailable
-from annotator.jobs.broker import celery_app
+from annotator.jobs.broker import celery_app, ring
 from annotator.jobs.models import Job, State, Worker
 from annotator.jobs.queries import worker_alive
 from annotator.jobs.services import ask_worker, cancel, enqueue, wait_for
-from tests.servers import PATIENCE, Process, free_port, missing, wait_until
+from benchmarks.services import Redis
+from tests.servers import PATIENCE, service, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -27,20 +28,11 @@ def sample_tasks(site):
 
 
 @pytest.fixture
-def start_redis(site, settings, tmp_path):
-    """Points the site at a Redis of the test's own, which is down until this is called."""
-    program = shutil.which("redis-server") or missing("redis-server on PATH")
-    port = free_port()
-    settings.REDIS_URL = site.env["REDIS_URL"] = f"redis://127.0.0.1:{port}/0"
-
-    def start():
-        argv = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-        site.processes.append(redis := Process(argv, site.env, tmp_path / "redis.log"))
-        redis.wait_until(lambda: "Ready to accept" in redis.output)
-        return redis
-
-    celery_app.cache_clear()
-    yield start
+def redis(site, settings):
+    with service(Redis) as redis:
+        settings.REDIS_URL = site.env["REDIS_URL"] = redis.url
+        celery_app.cache_clear()
+        yield redis
     celery_app.cache_clear()
 
 
@@ -171,17 +163,34 @@ def test_lost_and_half_written_messages_stop_nothing_and_hooks_run(site, tmp_pat
     assert "died" not in worker.output
 
 
-def test_jobs_queued_while_redis_is_down_run_when_it_is_back(site, start_redis, caplog):
-    redis = start_redis()
+def test_jobs_queued_while_redis_is_down_run_when_it_is_back(site, redis, caplog):
     site.work()
     assert ask_worker("sample-square", {"number": 2}, PATIENCE) == 4
 
-    redis.stop()
+    redis.kill()
     job = enqueue("sample-sum", {"numbers": [1, 2]})
     assert "Could not reach the broker" in caplog.text
-    start_redis()
+    redis.start()
 
     assert ended(job).result == 5
+
+
+def test_a_job_that_outlasts_the_visibility_timeout_runs_once(site, redis, gate, tmp_path):
+    site.env["WIFAQ_SETTINGS_MODULE"] = "tests.impatient_settings"
+    site.work()
+    job = enqueue("sample-train", {"until": str(gate)})
+    trainer = trainer_of(job)
+    time.sleep(1.5)
+
+    second = site.work(WIFAQ_HOME=str(tmp_path))  # as it starts, it requeues overdue messages
+    ring(job.queue)  # and here is the job's message again for certain
+    assert ended(enqueue("sample-sum", {"numbers": [3]})).result == 9
+
+    assert "(sample-sum) started" in second.output
+    assert "(sample-train) started" not in second.output
+    assert trainer_of(job) == trainer
+    gate.touch()
+    assert ended(job).result == 1  # the attempt's number
 
 
 def test_a_command_brings_its_own_worker():
