@@ -147,6 +147,10 @@ class Export:
         if not self.needs_zip(format):
             formats.write(self.documents(), out, format, report=self.report, **writing)
             return
+        if "unlabelled" not in formats.FORMATS[format].keeps:
+            annotated = [pk for pk in self._ids if pk in self._main or pk in self._named]
+            self.report.counts["no-layer"] = len(self._ids) - len(annotated)
+            self._ids = annotated
         file, folders = f"corpus{formats.FORMATS[format].suffix}", set[str]()
         names = sorted({name for case in self._ids for name in self._named.get(case, ())})
         with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:

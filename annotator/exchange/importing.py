@@ -19,7 +19,7 @@ from annotator.errors import Conflict, Refusal
 from annotator.exchange.additions import added_codes, remember, take_back
 from annotator.exchange.models import Import
 from annotator.exchange.notes import list_notes
-from annotator.exchange.options import AUTO, SUGGESTIONS, Options
+from annotator.exchange.options import AUTO, GOLD, SUGGESTIONS, Options
 from annotator.exchange.people import add_guest, match_people
 from annotator.exchange.survey import Entry, Progress, Row, Survey
 from annotator.projects.classes import add_classes
@@ -91,6 +91,10 @@ def run_import(
 def _check(survey: Survey) -> None:
     if not survey.documents:
         raise survey.report.failure()
+    absent = [name for name in survey.options.people if name not in survey.annotators]
+    if absent and survey.options.target in (AUTO, GOLD):
+        message = _("No annotator in these files is called %(name)s.") % {"name": absent[0]}
+        raise Refusal(message, "no-annotator")
     if survey.options.target == AUTO and survey.has_confidences:
         message = _(
             "These spans have confidences, so a machine made them. "

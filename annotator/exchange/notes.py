@@ -25,6 +25,7 @@ SITE_KINDS: Final = {
     "not-suggested": _("Documents that take no suggestions: dev, test or already started"),
     "no-gold": _("Documents left out, because they are not gold yet"),
     "not-annotated": _("Documents left out, because this annotator has not submitted them"),
+    "no-layer": _("Documents left out, because this format cannot hold an unannotated text"),
     "blind": _("Documents whose work is left out, because it is still blind"),
     "flagged": _("Documents left out, because they are flagged as unusable"),
     "calibration": _("Calibration documents left out"),

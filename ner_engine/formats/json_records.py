@@ -112,7 +112,7 @@ def _format_of(record: Record) -> str | None:
         return "jsonl"
     if "wifaq_offsets" in record:
         return "doccano"
-    if "tokens" in record and ("text" not in record or "ner_tags" in record):
+    if "tokens" in record and ("text" not in record or record.keys() & {"ner_tags", "tags", "ner"}):
         return "huggingface"
     if isinstance(record.get("data"), dict) or "annotation_id" in record:
         return "label-studio"

@@ -7,15 +7,12 @@ from dataclasses import replace
 from hashlib import blake2b
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
-from typing import Final
 
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.formats.meta import origin
 from ner_engine.formats.part import ANNOTATORS_FOLDER, Part
 from ner_engine.formats.report import Report
-
-ANYONE: Final = "any"  # as an annotator's name: whoever alone annotated a text
 
 
 def split_layers(documents: Iterable[Document]) -> dict[str, list[Document]]:
@@ -29,10 +26,6 @@ def split_layers(documents: Iterable[Document]) -> dict[str, list[Document]]:
 
 def take_layer(document: Document, name: str) -> Document:
     spans = document.layers.get(name)
-    if spans is None and name == ANYONE:
-        if document.labelled or len(document.layers) != 1:
-            return document
-        (spans,) = document.layers.values()
     return replace(document, spans=spans or (), labelled=spans is not None, layers={})
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import groupby
+from typing import Final
 
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.formats.inputs import Inputs, Paths
-from ner_engine.formats.layers import ANYONE, merge_layers, take_layer
+from ner_engine.formats.layers import merge_layers, take_layer
 from ner_engine.formats.meta import origin
 from ner_engine.formats.offsets import UNITS
 from ner_engine.formats.part import Part
@@ -17,6 +18,8 @@ from ner_engine.formats.reading import GiveUp, Reading
 from ner_engine.formats.recognise import SELF_ENCODED, recognise
 from ner_engine.formats.registry import FORMATS, READABLE, find_format
 from ner_engine.formats.report import FileRead, Report
+
+_ANYONE: Final = "any"  # as an annotator's name: whoever alone annotated a text
 
 
 def read(
@@ -64,7 +67,7 @@ def read(
     name = sources[0].name if len(sources) == 1 else ""
     if not report.documents and not report.bad:
         raise InputError("empty", "\n".join(["no documents were found", *report.lines()]), name)
-    if annotator not in (None, ANYONE, *annotators):
+    if annotator not in (None, _ANYONE, *annotators):
         known = ", ".join(sorted(annotators)) or "none"
         raise InputError(
             "annotator", f"{annotator} has no layer; the annotators are: {known}", name
@@ -85,6 +88,9 @@ def _check_choices(format: str | None, encoding: str | None, offsets: str | None
 
 
 def _accept(document: Document, annotator: str | None, report: Report) -> Document:
+    if annotator == _ANYONE and annotator not in document.layers:
+        is_lone = len(document.layers) == 1 and not document.labelled
+        annotator = next(iter(document.layers)) if is_lone else None
     if annotator is not None:
         document = take_layer(document, annotator)
     if document.layers and not document.labelled:

@@ -63,6 +63,9 @@ def read_table(reading: Reading, cells: Iterator[Cells]) -> Iterator[Document]:
     for line, row in top[:index]:
         if title := " ".join(row).strip():
             reading.note("title-row", quote(title), line)
+    if {"entity", "label"} <= header.roles.keys() and not header.roles.keys() & {"start", "token"}:
+        cause = "the entities have no offsets; add the columns start and end"
+        raise InputError("header", cause, line=top[index][0])
     repeated = top[index][1]
     rows = (_Row(header, *each) for each in chain(top[index + 1 :], cells) if each[1] != repeated)
     if "token" in header.roles and "start" not in header.roles:

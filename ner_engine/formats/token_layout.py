@@ -84,6 +84,9 @@ def looks_tagged(head: str) -> bool:
     rows = _rows(lines, _separator(lines))
     if sum(len(row) < 5 and _ends_like_tagged(row) for row in rows) > max(0.8 * len(rows), 2):
         return any(row[-1][:1].isupper() or row[-1] == "o" for row in rows)
+    opening = sum(len(row) == 2 and row[1].startswith("B-") for row in rows)
+    if opening > 1 and all(len(row) == 1 or _is_tag(row[1]) for row in rows) and _are_words(rows):
+        return True  # O was left blank
     # Prose may hold "e-mail" or "O", but not in the same place on most of its lines.
     tags = [(index, row[index]) for row in rows if len(row) < 20 for index in _tag_places(row)]
     tagged = max(Counter(index for index, _ in tags).values(), default=0)
@@ -150,6 +153,10 @@ def _is_tag(field: str) -> bool:
 
 def _tag_places(row: Sequence[str]) -> list[int]:
     return [index for index in range(1, len(row)) if _is_tag(row[index])]
+
+
+def _are_words(rows: Sequence[Sequence[str]]) -> bool:
+    return sum(" " in row[0] for row in rows) * 10 < len(rows)
 
 
 def _ends_like_tagged(row: Sequence[str]) -> bool:

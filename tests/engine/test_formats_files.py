@@ -290,3 +290,8 @@ def test_the_report_is_plain_json(tmp_path):
     stored = json.loads(json.dumps(report.as_dict()))
     assert (stored["files"][0]["format"], stored["files"][0]["encoding"]) == ("jsonl", "utf_8")
     assert (stored["bad"][0]["line"], stored["notes"][0]["line"], report.progress) == (2, 3, 1)
+
+
+def test_a_table_of_entities_without_offsets_is_refused(tmp_path):
+    error = refusal(save(tmp_path, "a.csv", "text,entity,label\nزار سالم,سالم,PER\n"))
+    assert (error.line, "start and end" in error.cause) == (1, True)

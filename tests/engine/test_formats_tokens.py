@@ -225,3 +225,13 @@ def test_columns_with_tags_in_another_notation_are_not_taken_for_prose(tmp_path,
     assert "is not a tag" in str(refusal(path))
     [document], _ = load(path, label_map={tags[2]: "O", tags[0]: "O", tags[1]: "B-PER"})
     assert named(document) == [("PER", "سالم")]
+
+
+def test_columns_with_blank_tags_are_not_taken_for_prose(tmp_path):
+    path = save(tmp_path, "a.txt", "زار\t\nسالم\tB-PER\nفي\t\nليلة\t\nمصر\tB-LOC\n")
+    assert (refusal(path).code, refusal(path).line) == ("columns", 1)
+
+
+def test_hugging_face_tags_are_read_beside_a_text(tmp_path):
+    row = {"text": "زار سالم", "tokens": ["زار", "سالم"], "tags": ["O", "B-PER"]}
+    assert named(load(save(tmp_path, "a.jsonl", json_lines(row)))[0][0]) == [("PER", "سالم")]

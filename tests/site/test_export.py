@@ -137,3 +137,9 @@ def test_ex4_an_export_that_fails_half_way_offers_no_file(desk):
         desk.fetch()
     failed = Job.objects.get(kind="export")
     assert desk.client.get(desk.url("export-file", failed.pk)).status_code == 409
+
+
+def test_a_text_that_the_format_cannot_hold_is_counted_as_left_out(desk):
+    desk.bring(jsonl(record(TEXT, SALIM), record("خبر لم يوسم")))
+    result, _content = desk.fetch(layer="all", format="conll")
+    assert (result["documents"], counts(result)["no-layer"]) == (1, 1)

@@ -376,3 +376,8 @@ def test_a_cancelled_import_takes_back_its_classes_and_guests(project, tmp_path)
     with pytest.raises(KeyboardInterrupt):
         services.import_here(project, [str(tmp_path)], Options(add_labels=True), stop_once_added)
     assert classes_and_accounts(project) == before
+
+
+def test_a_mistyped_annotators_name_is_refused(desk, amal):
+    found = desk.upload(jsonl(record(TEXT, layers={"zayd": [SALIM]})), people={"zaid": "amal"})
+    assert found["job"]["error_code"] == "no-annotator"
