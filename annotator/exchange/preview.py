@@ -4,6 +4,8 @@ from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from annotator.exchange.importing import find_matches
 from annotator.exchange.options import Options
 from annotator.exchange.people import match_people, names_in
@@ -43,7 +45,7 @@ def preview(project: Project, options: Options, paths: Paths, progress: Progress
 
 
 def _read_as(file: FileRead) -> str:
-    title = FORMATS[file.format].title
+    title = _(FORMATS[file.format].title)
     return f"{title}, {file.encoding.replace('_', '-')}" if file.encoding else title
 
 

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 from babel.messages.extract import extract
 from django.utils.translation.template import templatize
 
-from ner_engine.formats import KINDS
+from ner_engine.formats import FORMATS, KINDS
 
 # What the leading arguments of each marking function hold.
 MARKERS: Final = {
@@ -30,6 +30,7 @@ class Marked(NamedTuple):
 def find_messages(root: Path) -> dict[str, list[Marked]]:
     """By the name of the catalogue that each belongs in."""
     site = [Marked(title) for title in KINDS.values()]
+    site += [Marked(one.title) for one in FORMATS.values()]
     for package in ("annotator", "ner_engine"):
         for source in _sources(root / package, "*.py"):
             site += _in_python(source)

@@ -35,7 +35,7 @@ def imports(request: HttpRequest, member: Membership) -> HttpResponse:
         "exchange/imports.html",
         member=member,
         page=paginate(request, services.imports_of(member.project), 20),
-        formats=[FORMATS[name].title for name in READABLE],
+        formats=[_(FORMATS[name].title) for name in READABLE],
         limit=settings.WIFAQ_MAX_UPLOAD_MB,
     )
 

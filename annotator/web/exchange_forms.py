@@ -36,8 +36,8 @@ def _optional(label: Any, blank: Any, choices: Any, **more: Any) -> forms.Choice
     return forms.ChoiceField(label=label, choices=choices, required=False, **more)
 
 
-def _titles(names: tuple[str, ...]) -> dict[str, str]:
-    return {name: FORMATS[name].title for name in names}
+def _titles(names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: _(FORMATS[name].title) for name in names}
 
 
 def _annotators(project: Project, label: Any) -> dict[str, str]:

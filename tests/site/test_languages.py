@@ -1,13 +1,14 @@
 import json
 import os
 import shutil
+from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template import Context, Template
 from django.urls import reverse
-from django.utils import translation
+from django.utils import timezone, translation
 
 from annotator.jobs.runner import run_queued
 from annotator.translations.__main__ import main
@@ -77,6 +78,22 @@ def test_numbers_keep_the_decimal_point_that_charts_and_reports_use():
     with translation.override("ar"):
         template = Template("{% load humanize %}{{ share }} {{ words|intcomma }}")
         assert template.render(Context({"share": 0.5, "words": 12345})) == "0.5 12,345"
+
+
+@pytest.mark.parametrize(
+    ("language", "hours", "expected"),
+    [
+        ("ar", 0, "للتو"),
+        ("ar", 50, "منذ يومين"),
+        ("ar", 5, "منذ 5 ساعات"),
+        ("en", 50, "2 days ago"),
+    ],
+)
+def test_a_past_moment_is_said_grammatically(language, hours, expected):
+    context = Context({"moment": timezone.now() - timedelta(hours=hours)})
+    with translation.override(language):
+        said = Template("{% load times %}{{ moment|ago }}").render(context)
+    assert said.split() == expected.split()
 
 
 @pytest.mark.parametrize(("headers", "summarised"), [(ARABIC, True), ({}, False)])

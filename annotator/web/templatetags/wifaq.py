@@ -1,7 +1,6 @@
 """Template tags that any page may use: {% load wifaq %}."""
 
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any
 
 from django import template
@@ -9,7 +8,6 @@ from django.forms import BoundField
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
-from django.utils.timesince import timesince
 
 from annotator.corpus.models import Split
 from annotator.projects.models import EntityClass, Project, Role
@@ -119,12 +117,6 @@ def corpus_text(
 @register.simple_tag
 def role_badges(roles: Iterable[str]) -> SafeString:
     return format_html_join(" ", '<span class="badge">{}</span>', ((Role(r).label,) for r in roles))
-
-
-@register.filter
-def elapsed(moment: datetime) -> str:
-    """In its largest unit alone."""
-    return timesince(moment, depth=1)
 
 
 @register.filter

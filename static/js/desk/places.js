@@ -62,6 +62,7 @@ export function placeLine(desk, place, { name, note, state, isCurrent }) {
 /** @param {Message} message */
 export function messageLine({ author, text, created_at, mine }) {
   const when = new Date(created_at).toLocaleString(document.documentElement.lang, {
+    numberingSystem: "latn",
     dateStyle: "medium",
     timeStyle: "short",
   });
