@@ -35,6 +35,14 @@ def retrain(job: JobContext, asked_for: bool = False) -> dict[str, Any] | None:
     return training.retrain(job, _project(job.project_id), asked_for)
 
 
+@register("score-features", Queue.TRAINING)
+@register("add-features", Queue.TRAINING)
+def try_features(job: JobContext, file: str, trials: list[list[Any]]) -> dict[str, Any]:
+    from annotator.learning.selection import run_trials
+
+    return run_trials(job, file, trials)
+
+
 @register("upload-model", Queue.TRAINING)
 def upload_model(job: JobContext, **upload: Any) -> dict[str, Any]:
     from annotator.learning.training import take_in

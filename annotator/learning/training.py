@@ -17,6 +17,7 @@ from annotator.learning.models import Loop, ModelVersion
 from annotator.learning.name_lists import names_by_code
 from annotator.learning.preannotation import preannotate
 from annotator.learning.queries import describe, loop_of, versions_of
+from annotator.learning.selection import select
 from annotator.learning.services import check_recipe
 from annotator.learning.suggesters import tagger_of
 from annotator.learning.triggers import queue_preannotation
@@ -24,7 +25,7 @@ from annotator.learning.versions import changing_loop
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
 from ner_engine.errors import InputError
-from ner_engine.learners.names import TRANSFORMER
+from ner_engine.learners.names import SELECTION, TRANSFORMER
 from ner_engine.tagger import Tagger
 
 _READ, _TRAINED, _SCORED = 0.05, 0.8, 0.9  # of the progress
@@ -41,8 +42,12 @@ def retrain(job: JobContext, project: Project, asked_for: bool) -> dict[str, Any
         check_recipe(loop)
         gold = load_gold(project)
         _require_examples(gold)
-        job.log(_describe_data(gold))
-        tagger = _train(job, loop, gold)
+        if not job.part_results():  # selection comes back here after each round of its parts
+            job.log(_describe_data(gold))
+        is_selection = loop.learner == SELECTION
+        tagger = select(job, project, gold) if is_selection else _train(job, loop, gold)
+        if tagger is None:
+            return None
         version = _record_trained(job, project, loop, gold, tagger, asked_for)
     return _finish(job, project, version)
 
@@ -98,7 +103,7 @@ def _record_trained(
         asked_for,
         file=key,
         learner=loop.learner,
-        features="" if is_transformer else loop.features,
+        features="" if is_transformer else tagger.about["features"],
         encoder=loop.encoder if is_transformer else "",
         class_ids={label: gold.tagset.id[label] for label in tagger.labels},
         details=tagger.about.get(_SECTION, {}),

@@ -39,6 +39,8 @@ from annotator.web.common import (
     valid_data,
 )
 from ner_engine.document import Span
+from ner_engine.learners.names import BENAJIBA
+from ner_engine.selection.tables import places_by_learner
 
 _VERSIONS_A_PAGE = 20
 
@@ -105,10 +107,17 @@ def model(request: HttpRequest, member: Membership, number: int) -> HttpResponse
         tagset=tagset,
         model=shown,
         classes=_by_class(tagset, columns),
+        selection=_selection(version),
         filters=wanted,
         page=paginate(request, errors, 25),
         job=Job.objects.filter(pk=version.job_id).first() if member.is_admin else None,
     )
+
+
+def _selection(version: ModelVersion) -> dict[str, Any] | None:
+    if "rankings" not in version.details:
+        return None
+    return version.details | {"features": BENAJIBA, "places": places_by_learner(version.details)}
 
 
 def _by_class(tagset: Tagset, columns: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:

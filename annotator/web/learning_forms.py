@@ -16,6 +16,7 @@ LEARNER_TITLES = {
     "crf": _("crf: CRFsuite"),
     "maxent": _("maxent: maximum entropy"),
     "svm": _("svm: support vector machine"),
+    "selection": _("selection: features and a learner chosen for each class (slow)"),
     "transformer": _("transformer: most accurate, and slow without a GPU"),
 }
 

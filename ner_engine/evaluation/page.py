@@ -24,7 +24,7 @@ CONTEXT: Final = 45  # characters on each side, less any part of a word
 _ARABIC: Final = regex.compile(r"\p{Arabic}")
 
 
-class _Page:
+class Page:
     def __init__(self) -> None:
         self._numbers: dict[frozenset[tuple[str, str]], int] = {}
 
@@ -77,30 +77,36 @@ class _Page:
 
 def write_page(agreement: Agreement, documents: Sequence[Document], notes: Iterable[str]) -> str:
     """`documents` are what `compare_layers` was given."""
-    page = _Page()
+    page = Page()
     tables = "".join(page.table(table) for table in AgreementTables(agreement).all())
     examples = "".join(page.example(*found) for found in _places(agreement, documents))
     compared = sorted(document.key for document in agreement.pool.documents)
     listed = "".join(f'<li dir="auto">{escape(describe(documents[key]))}</li>' for key in compared)
     people = ", ".join(f"<bdi>{escape(name)}</bdi>" for name in agreement.annotators)
-    assets = files(__package__)
-    return f"""<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Agreement report</title><link rel="icon" href="data:,">
-<style>{assets.joinpath("page.css").read_text(encoding="utf-8")}</style></head>
-<body><main><h1>Agreement report</h1>
-<p>Annotators: {people}. Click a figure to see the examples behind it.</p>
-{_paragraphs(notes)}{tables}
-<section><h2>Method</h2>{_paragraphs(METHOD)}
+    script = files(__package__).joinpath("page.js").read_text(encoding="utf-8")
+    content = f"""<p>Annotators: {people}. Click a figure to see the examples behind it.</p>
+{paragraphs(notes)}{tables}
+<section><h2>Method</h2>{paragraphs(METHOD)}
 <details><summary>The documents compared</summary><ol>{listed}</ol></details></section>
 <section id="examples"><h2>Examples</h2>
 <p>Every difference is here, and the first {AGREED_SHOWN} agreed spans of each class.</p>
 <p><b id="showing" role="status"></b>
 <a href="#examples" data-show="{page.name({})}" title="All differences">Show all differences</a></p>
-<ol>{examples}</ol><button id="more" type="button" hidden>Show more</button></section></main>
-<script type="module">{assets.joinpath("page.js").read_text(encoding="utf-8")}</script>
-</body></html>
+<ol>{examples}</ol><button id="more" type="button" hidden>Show more</button></section>
+<script type="module">{script}</script>"""
+    return html_page("Agreement report", content)
+
+
+def html_page(title: str, content: str) -> str:
+    """The frame and the style that every report in one file shares."""
+    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title)}</title><link rel="icon" href="data:,">
+<style>{style}</style></head>
+<body><main><h1>{escape(title)}</h1>
+{content}</main></body></html>
 """
 
 
@@ -162,5 +168,5 @@ def _reading(name: str, text: str, window: Range, spans: Sequence[Span]) -> str:
     )
 
 
-def _paragraphs(texts: Iterable[str]) -> str:
+def paragraphs(texts: Iterable[str]) -> str:
     return "".join(f"<p>{escape(text)}</p>" for text in texts)

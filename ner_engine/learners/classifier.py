@@ -33,6 +33,7 @@ class Examples(NamedTuple):
     sentence_bounds: Indexes
     tags: TagSet
     history_groups: Collection[str]  # which of "previous-classes" and "previous-tags" are on
+    rough: bool = False  # for comparing features: a learner may give up some accuracy for speed
 
     def unseen_bias(self) -> NDArray[np.float32]:
         """Rules out the tags that no token has, which libraries give no weights at all."""

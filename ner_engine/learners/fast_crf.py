@@ -24,7 +24,7 @@ _CALIBRATION: Final = Calibration(0.57, -0.3)
 
 
 def fit(examples: Examples, seed: int, progress: Callable[[float], None]) -> Classifier:
-    matrix, gold, bounds, tags, history_groups = examples
+    matrix, gold, bounds, tags, history_groups, _ = examples
     weights = np.zeros((len(matrix.keys), len(tags.names)), np.float32)
     squares = np.full_like(weights, _FIRST_SQUARE)
     moves, move_squares = tags.barred.copy(), np.full_like(tags.barred, _FIRST_SQUARE)

@@ -54,13 +54,18 @@ def fitted_classifier(
     *,
     scale: float = 1.0,
     outside_bias: float,
+    token_weights: NDArray[np.floating] | None = None,
 ) -> Classifier:
     """Fit a linear model and keep its weights, times `scale`, with `outside_bias` added to O."""
     design, size = design_matrix(examples, dtype), len(examples.tags.names)
     dense: NDArray[np.float32] = np.zeros((design.shape[1], size), np.float32)
     bias = examples.unseen_bias()
     if examples.gold.min() < examples.gold.max():  # scikit-learn refuses to learn a single tag
-        model.fit(design, examples.gold)
+        if token_weights is None:
+            model.fit(design, examples.gold)
+        else:
+            kept = token_weights > 0
+            model.fit(design[kept], examples.gold[kept], token_weights[kept])
         learnt = model.classes_[-len(model.coef_) :]  # of two tags, only the second has weights
         dense[:, learnt] = model.coef_.T
         dense *= scale

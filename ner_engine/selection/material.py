@@ -135,14 +135,14 @@ class Material:
             if all(_BEGINS in self._gold(part, label, name)[0] for part in (self.train, self.dev))
         ]
 
-    def fit(self, trial: Trial) -> Classifier:
+    def fit(self, trial: Trial, rough: bool = False) -> Classifier:
         path, rows, bounds = self._gold(self.train, trial.label, trial.data_set)
         matrix = replace(self.matrix, numbers=self.matrix.numbers[rows])
         if self.ways == 3:
             path[path == _OTHER_TAG] = 0
         tags = TagSet.of([trial.label], [_OTHER] if self.ways == 4 else [])
         chosen = matrix.only({*BENAJIBA_BASE, *trial.features})
-        examples = Examples(chosen, path, bounds, tags, ["previous-tags"])
+        examples = Examples(chosen, path, bounds, tags, ["previous-tags"], rough)
         return learner_named(trial.learner)(examples, self.seed, lambda fraction: None)
 
     def judge(self, classifier: Classifier, trial: Trial) -> tuple[Score, Classifier]:

@@ -10,6 +10,7 @@ from ner_engine.errors import InputError
 from ner_engine.evaluation.scores import Score, score
 from ner_engine.features.sets import FeatureSet, NameLists
 from ner_engine.features.tokens import Tokens
+from ner_engine.learners.linear import learner_named
 from ner_engine.learners.names import BENAJIBA, SELECTION, SELECTION_LEARNERS
 from ner_engine.parallel import Progress, on_every_core
 from ner_engine.selection import steps
@@ -58,6 +59,8 @@ class Selector:
         documents = trainable(document for one in sets for document in one.train)
         if nested is None:
             nested = any(map(has_nesting, documents))
+        for learner in learners:
+            learner_named(learner)  # imported once here, and not in every forked process
         features = FeatureSet.named("benajiba", name_lists, window)
         material, tokens = Material.prepare(features, sets, nested, ways=ways, seed=seed)
         return cls(sets, features, material, tokens, nested, tuple(dict.fromkeys(learners)))

@@ -26,7 +26,7 @@ Rankings = dict[tuple[str, str], dict[str, float]]  # by class and learner: poin
 
 
 def run_trial(material: Material, trial: Trial) -> Outcome:
-    score, _ = material.judge(material.fit(trial), trial)
+    score, _ = material.judge(material.fit(trial, rough=True), trial)
     return Outcome(trial, (score.correct, score.predicted, score.support))
 
 

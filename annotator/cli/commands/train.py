@@ -1,26 +1,24 @@
-import sys
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 import click
 
 from annotator.cli.files import input_options, read_documents
 from annotator.cli.name_lists import name_list_option
+from annotator.cli.training import (
+    INPUT,
+    check_output,
+    model_option,
+    progress_bar,
+    seed_option,
+    window_option,
+)
 from ner_engine.learners.names import DEFAULT_ENCODER, FEATURE_SETS, LEARNERS, TRANSFORMER
-
-INPUT: Final = click.Path(exists=True, path_type=Path)
-_STEPS: Final = 100
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, type=INPUT)
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="The model file to write.",
-)
+@model_option
 @click.option("--learner", type=click.Choice(LEARNERS), default=LEARNERS[0], show_default=True)
 @click.option(
     "--features",
@@ -31,7 +29,8 @@ _STEPS: Final = 100
 )
 @click.option("--without", multiple=True, metavar="GROUP", help="Switch a feature group off.")
 @click.option("--dev", type=INPUT, help="Score the model, and calibrate its confidences, on this.")
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@window_option
+@seed_option
 @click.option(
     "--encoder",
     metavar="NAME",
@@ -47,6 +46,7 @@ def command(
     features: str,
     without: tuple[str, ...],
     dev: Path | None,
+    window: int,
     seed: int,
     encoder: str | None,
     epochs: int | None,
@@ -61,10 +61,7 @@ def command(
     from ner_engine.features.sets import choose_groups
     from ner_engine.tagger import Tagger
 
-    if not output.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {output.parent}", param_hint="-o")
-    if output.exists() and any(map(output.samefile, filter(None, [*inputs, dev]))):
-        raise click.BadParameter(f"{output} is an input; name another file", param_hint="-o")
+    check_output(output, [*inputs, dev])
     if (encoder or epochs) and learner != TRANSFORMER:
         raise click.UsageError("--encoder and --epochs need --learner transformer")
     groups = choose_groups(features, without)
@@ -77,8 +74,7 @@ def command(
     checks = read_documents([dev], **reading) if dev else (d for d in documents if d.split == "dev")
     checking = [document for document in checks if document.labelled]
 
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(length=_STEPS, label="Training", file=sys.stderr, hidden=hidden) as bar:
+    with progress_bar("Training") as progress:
         tagger = Tagger.train(
             training,
             learner=learner,
@@ -86,8 +82,8 @@ def command(
             dev=checking,
             name_lists=name_lists,
             seed=seed,
-            options={"encoder": encoder, "epochs": epochs},
-            progress=lambda fraction: bar.update(int(fraction * _STEPS) - bar.pos),
+            options={"encoder": encoder, "epochs": epochs, "window": window},
+            progress=progress,
         )
     tagger.save(output)
     sizes = f"{tagger.about['tokens']:,} tokens and {tagger.about['entities']:,} entities"

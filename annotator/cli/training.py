@@ -1,0 +1,72 @@
+"""What the commands that train on files share."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Final
+
+import click
+
+from annotator.cli.files import read_documents
+from ner_engine.document import Document
+from ner_engine.errors import InputError
+from ner_engine.learners.names import WIDEST_WINDOW
+
+INPUT: Final = click.Path(exists=True, path_type=Path)
+OUTPUT: Final = click.Path(dir_okay=False, writable=True, path_type=Path)
+_STEPS: Final = 100
+
+model_option = click.option(
+    "-o", "--output", required=True, type=OUTPUT, help="The model file to write."
+)
+window_option = click.option(
+    "--window",
+    type=click.IntRange(0, WIDEST_WINDOW),
+    default=1,
+    show_default=True,
+    help="How many tokens each way the benajiba features read.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True
+)
+
+
+def check_output(output: Path, inputs: Iterable[Path | None], option: str = "-o") -> None:
+    """Before any long work."""
+    if not output.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {output.parent}", param_hint=option)
+    if output.exists() and any(map(output.samefile, filter(None, inputs))):
+        raise click.BadParameter(f"{output} is an input; name another file", param_hint=option)
+
+
+def read_split(path: Path, split: str, **reading: Any) -> list[Document]:
+    """The labelled documents. If some state this split, those that state another are left out.
+
+    Dev and test documents are never trained on, and test documents never stand in for dev.
+    """
+    documents = list(read_documents([path], **reading))
+    allowed: set[str | None] = {None, split}
+    if split != "train" and all(document.split != split for document in documents):
+        allowed |= {"train", "dev"}
+    kept = [document for document in documents if document.labelled and document.split in allowed]
+    if not any(document.spans for document in kept):
+        cause = f"it holds no entities that can serve as {split} data"
+        raise InputError(f"{split}-empty", cause, str(path))
+    if left_out := len(documents) - len(kept):
+        note = f"documents left out of {split} for having another split or no annotation"
+        click.echo(f"{path}: {note}: {left_out}", err=True)
+    return kept
+
+
+def warn_of_repeats(train: Iterable[Document], held_out: Iterable[Document], split: str) -> None:
+    texts = {document.text for document in train}
+    if repeats := sum(document.text in texts for document in held_out):
+        click.echo(f"Scores will be too high: {split} repeats {repeats} train documents.", err=True)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(length=_STEPS, label=label, file=sys.stderr, hidden=hidden) as bar:
+        yield lambda fraction: bar.update(int(fraction * _STEPS) - bar.pos)
