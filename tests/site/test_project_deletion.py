@@ -106,7 +106,7 @@ def test_after_30_days_it_is_purged_with_its_files(client, project, case, amal, 
     archive = start_archive(member_of(project, dalia))
     run_queued()
     archive.refresh_from_db()
-    blank = dict.fromkeys(("class_ids", "data", "dev_counts", "test_counts", "comparison"), {})
+    blank = {name: {} for name in ("class_ids", "data", "dev_counts", "test_counts", "comparison")}
     model = model_files.keep(io.BytesIO(b"weights"))
     ModelVersion.objects.create(project=project, number=1, job_id=0, file=model, **blank)
     release = default_storage.save("releases/one", io.BytesIO(b"zip"))

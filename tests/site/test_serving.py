@@ -125,12 +125,11 @@ def python(site, *arguments, **env):
     return subprocess.run(argv, env=site.env | env, capture_output=True, text=True, cwd=ROOT)
 
 
-def test_djangos_deployment_checks_pass_behind_tls(empty_site):
-    checks = ["check", "--deploy", "--tag", "security", "--fail-level", "WARNING"]
+def test_djangos_deployment_checks_pass_behind_tls(empty_site, postgres):
+    checks = ["check", "--deploy", "--fail-level", "WARNING"]
     own_settings = ["--settings", "annotator.settings"]
-    result = python(
-        empty_site, "manage.py", *checks, *own_settings, WIFAQ_PUBLIC_URL="https://localhost"
-    )
+    team = {"WIFAQ_PUBLIC_URL": "https://localhost", "DATABASE_URL": postgres.url}
+    result = python(empty_site, "manage.py", *checks, *own_settings, **team)
     assert result.returncode == 0, result.stderr
 
 

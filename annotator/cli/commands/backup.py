@@ -16,8 +16,13 @@ from ner_engine.formats.writer import replacing
 def command(file: Path) -> None:
     """Save the whole site to one file. People may keep working meanwhile."""
     open_site()
+    from django.conf import settings
+
     from annotator.backup.saving import write_backup
 
+    own = (settings.MEDIA_ROOT, settings.DATABASES["default"]["NAME"])
+    if any(file.resolve().is_relative_to(path) for path in own):
+        raise click.ClickException(f"{file} is among the site's own data. Name another place.")
     os.umask(0o077)  # it holds everyone's work, and their password hashes
     with replacing(file) as out:
         header = write_backup(out, ProgressLines("Saving files"))
