@@ -51,6 +51,9 @@ def record_version(
     )
     project.guideline_version = guideline.version
     project.save(update_fields=["guideline_version"])
+    # Many start work without saying that they have read them, and need to see changes too.
+    silent = project.memberships.filter(guideline_seen=0, user__last_login__isnull=False)
+    silent.update(guideline_seen=latest.version)
     up_to_date = project.memberships.filter(user=author, guideline_seen=latest.version)
     up_to_date.update(guideline_seen=guideline.version)  # no need to tell the author
     return guideline

@@ -6,7 +6,7 @@ from annotator.projects.guidelines import mark_read
 from annotator.projects.tagset import Tagset
 from annotator.workflow.rulings import save_ruling
 from ner_engine.document import Span
-from tests.cast import AMMAN, SALIM, add_document, member_of
+from tests.cast import AMMAN, SALIM, add_document, annotate, member_of
 
 JSON = {"content_type": "application/json"}
 OVERVIEW, GUIDELINES, EDIT = "/p/news/", "/p/news/guidelines/", "/p/news/guidelines/edit/"
@@ -37,6 +37,18 @@ def test_an_annotator_sees_what_changed_until_they_have_read_it(client, project,
     assert "have changed" in client.get(OVERVIEW).text  # looking alone writes nothing
     assert "have changed" not in client.post(f"{GUIDELINES}6/read/", follow=True).text
     assert "<del>" not in client.get(GUIDELINES).text
+
+
+def test_a_change_is_announced_in_the_editor_too(client, project, case, dalia, amal):
+    annotate(case, amal, submit=False)
+    editor = reverse("annotate", args=["news", case.pk])
+    client.force_login(amal)
+    assert "have changed" not in client.get(editor).text
+    classes.add_classes(project, ["DRUG"])
+    assert "have changed" in client.get(editor).text
+    assert "DRUG</bdi> was added" in client.get(GUIDELINES).text
+    client.post(f"{GUIDELINES}2/read/")
+    assert "have changed" not in client.get(editor).text
 
 
 def test_an_edit_that_crossed_another_is_refused_once_and_keeps_its_text(client, project, dalia):
