@@ -260,6 +260,7 @@ class Adjudication(fields.Serializer):
     claimed_by = fields.CharField(allow_null=True)
     layer = OwnLayer(allow_null=True)
     gold = spans(allow_null=True)
+    agreed = spans()
     sources = fields.ListField(child=fields.DictField())
     conferences = fields.ListField(child=fields.DictField())
     questions = fields.ListField(child=fields.DictField())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
@@ -25,6 +26,8 @@ from annotator.workflow.oversight import standings
 from annotator.workflow.record import load_record
 from ner_engine.document import Span
 from ner_engine.evaluation.differences import find_differences
+
+IN_TIME_ORDER = F("submitted_at").asc(nulls_last=True)
 
 
 class NoteForm(forms.Form):
@@ -74,7 +77,7 @@ def document(request: HttpRequest, member: Membership, document_id: int) -> Http
     visible = visible_layers(member).filter(case=case).exclude(status=Layer.Status.WITHDRAWN)
     layers = [
         ShownLayer(layer, _title(layer, case), read_marks(layer.spans, tagset))
-        for layer in visible.select_related("owner", "partner").order_by("id")
+        for layer in visible.select_related("owner", "partner").order_by(IN_TIME_ORDER, "id")
     ]
     drafts = [one.layer for one in layers if one.layer.status == Layer.Status.DRAFT]
     comparable = [one for one in layers if one.layer not in drafts]

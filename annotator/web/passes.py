@@ -72,6 +72,7 @@ def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> Ht
     view = adjudication_view(member, case)
     urls = _layer_urls(view["layer"])
     urls["opinion"] = reverse("api:second-opinion", args=[member.project.slug, document_id])
+    urls["calibration"] = reverse("calibration", args=[member.project.slug])
     ways_back = [Stage.CONFERENCE] if view["conferences"] else []
     if view["sources"]:
         ways_back.append(Stage.ANNOTATION)

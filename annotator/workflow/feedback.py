@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
-from annotator.workflow.access import visible_layers, visible_rulings
+from annotator.workflow.access import own_conferences, visible_layers, visible_rulings
 from annotator.workflow.marks import read_marks, read_spans
 from annotator.workflow.models import Layer, Message, Ruling
 from ner_engine.document import Span
@@ -62,18 +62,26 @@ def feedback_on(member: Membership, layers: Sequence[Layer]) -> list[Feedback]:
     rulings: dict[int, list[Ruling]] = defaultdict(list)
     for ruling in visible_rulings(member).filter(case__in=case_ids).select_related("author"):
         rulings[ruling.case_id].append(ruling)
-    threads: dict[int, list[Message]] = defaultdict(list)
-    of_these = Q(difference__conference__first__in=layers) | Q(
-        difference__conference__second__in=layers
-    )
-    messages = Message.objects.filter(of_these, difference__conference__round=1)
-    for message in messages.select_related("author", "difference__conference"):
-        threads[message.difference.conference.case_id].append(message)
+    threads = _threads(member, case_ids)
     return [
         _compare(layer, gold, tagset, rulings[layer.case_id], threads[layer.case_id])
         for layer in layers
         if (gold := golds.get(layer.case.gold_id))
     ]
+
+
+def _threads(member: Membership, case_ids: list[int]) -> dict[int, list[Message]]:
+    """What was said in the member's conferences. One that is held again repeats the earlier's."""
+    conferences = own_conferences(member.user).filter(case__in=case_ids)
+    messages = Message.objects.filter(difference__conference__in=conferences)
+    once = {
+        (message.author_id, message.created_at, message.difference.start): message
+        for message in messages.select_related("author", "difference__conference")
+    }
+    threads = defaultdict(list)
+    for message in once.values():
+        threads[message.difference.conference.case_id].append(message)
+    return threads
 
 
 def _compare(

@@ -118,6 +118,7 @@ def adjudication_view(member: Membership, case: Case) -> View:
         "claimed_by": draft and _name(draft),
         "layer": layer_view(draft, tagset) if draft and draft.pk in layers else None,
         "gold": stored_view(layers[case.gold_id].spans, tagset) if case.gold_id else None,
+        "agreed": marks_view(common_marks(record.positions(tagset).values()), tagset),
         "sources": [
             {
                 "name": _name(layer),

@@ -175,18 +175,22 @@ def test_gold_is_reopened_and_corrected(open_desk, case, amal, badr, chadi):
 
 
 def test_a_calibration_document_is_settled_with_all_layers_side_by_side(
-    judge, case, amal, badr, chadi
+    open_desk, case, amal, badr, chadi
 ):
     eman = join(case.project, "eman", "annotator")
     start_round(case.project, chadi, document_ids=[case.pk])
     for user, code in ((amal, "GPE"), (badr, "LOC"), (eman, "PER")):
         annotate(case, user, SALIM, (9, 13, code))
-    desk = judge(case)
+    desk = open_desk(chadi, "adjudicate", case)
+    expect(desk.labels).to_have_text(["PER", "Class"])
+    desk.press("Enter")
+    expect(desk.page.locator("#question")).to_contain_text("Class")
     expect(desk.page.locator(".is-source .tab.is-span")).to_have_text(["GPE", "LOC", "PER"])
     tops = desk.page.locator(".column .selection").evaluate_all(
         "(nodes) => nodes.map((node) => node.getBoundingClientRect().top)"
     )
     assert tops == [tops[0]] * 4
     desk.press("ArrowUp", "Enter", "Control+Enter")
-    leaves(desk, case)
+    desk.page.wait_for_url(f"**{reverse('calibration', args=[case.project.slug])}")
+    case.refresh_from_db()
     assert stored(case.gold) == [SALIM, (9, 13, "PER")]

@@ -268,3 +268,13 @@ def test_practice_shows_the_score_and_the_mistakes_at_once(open_desk, case, amal
     assert serious_faults(desk.page) == []
     desk.reload()
     expect(result).to_contain_text("1 place differs from gold.")
+
+
+def test_the_second_half_of_a_double_click_submits_nothing(edit):
+    desk, layer = edit()
+    desk.button("Submit").hover()
+    desk.page.mouse.down(click_count=2)
+    desk.page.mouse.up(click_count=2)
+    desk.label("سالم", "p")
+    desk.saved()
+    assert (stored_words(layer), layer.status) == ([("سالم", "PER")], "draft")

@@ -7,9 +7,12 @@ from django.urls import reverse
 
 from annotator.projects.members import set_roles
 from annotator.projects.tagset import Tagset
+from annotator.workflow.access import access_conference
+from annotator.workflow.conference import Act, act
 from annotator.workflow.models import Layer
 from annotator.workflow.queue import next_work
 from annotator.workflow.rulings import save_ruling
+from annotator.workflow.sending_back import send_back
 from tests.cast import AMMAN, SALIM, add_document, adjudicate, annotate, confer, join, member_of
 
 OVERVIEW, WORK, CALIBRATION = "/p/news/", "/p/news/work/", "/p/news/calibration/"
@@ -182,6 +185,26 @@ def test_feedback_shows_where_gold_differed_and_why(
     (difference,) = found["differences"]
     assert (difference["gold"][0]["label"], difference["rulings"]) == ("GPE", ["A capital."])
     assert "The same as gold" in visit(badr, "/p/news/feedback/")
+
+
+def test_feedback_has_what_was_said_before_and_after_a_sending_back(
+    project, case, team, amal, badr, chadi, visit
+):
+    annotate(case, amal, SALIM)
+    annotate(case, badr, SALIM, AMMAN)
+
+    def discuss(words):
+        _, conference = access_conference(badr, case=case.pk)
+        difference = conference.differences.get()
+        act(conference, badr, [Act(difference.pk, difference.version, "comment", text=words)])
+        confer(case, badr)
+
+    discuss("A city.")
+    send_back(member_of(project, chadi), case, "conference", "Look again.")
+    discuss("Still the capital.")
+    adjudicate(case, chadi)
+    page = visit(amal, "/p/news/feedback/")
+    assert (page.count("A city."), page.count("Still the capital.")) == (1, 1)
 
 
 def test_a_calibration_round_from_start_to_practice(

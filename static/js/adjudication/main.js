@@ -23,7 +23,7 @@ import { Questions } from "./questions.js";
 /**
  * @type {{
  *   calibration: boolean, can_claim: boolean, layer: Layer | null, gold: Span[] | null,
- *   sources: Source[], conferences: Held[], questions: Question[],
+ *   agreed: Span[], sources: Source[], conferences: Held[], questions: Question[],
  * }}
  */
 const view = embedded("adjudication-data");
@@ -34,7 +34,7 @@ const onlyToRead = {
   kind: "gold",
   status: "",
   version: 0,
-  spans: view.gold ?? [],
+  spans: view.gold ?? view.agreed,
   decided: [],
 };
 const labelling = new Labelling(desk, view.layer ?? onlyToRead);
@@ -98,7 +98,8 @@ async function approve() {
   try {
     await draft.submit({ reason: note.value });
     typed.remove("note");
-    await desk.goOn();
+    if (view.calibration) window.location.assign(urls.calibration);
+    else await desk.goOn();
   } finally {
     isSubmitting = false;
   }

@@ -125,7 +125,7 @@ export class Classes {
       "div",
       { class: "ruling" },
       phrase([context[0], name, context[1]], direction, look, entityClass?.id),
-      element("p", { class: "aside-note" }, verdict),
+      element("p", { class: "aside-note", dir: document.dir }, verdict),
       element("p", { dir: "auto" }, reason),
     );
   }

@@ -96,6 +96,10 @@ export class Desk {
     byId("next").addEventListener("click", () =>
       this.attempt(() => this.goOn({ skip: this.document.id })),
     );
+    // The second half of a double click lands on the next document's page, and must not submit it.
+    document.getElementById("submit")?.addEventListener("click", (event) => {
+      if (event.detail > 1) event.stopImmediatePropagation();
+    });
     document.getElementById("flag")?.addEventListener("click", () =>
       ask("flag-dialog", async (fields) => {
         await request(this.urls.flag, fields);
