@@ -12,9 +12,14 @@ from annotator.exchange import services as exchange
 from annotator.exchange.options import Options
 from annotator.jobs.runner import run_queued
 from annotator.projects.classes import edit_class
+from annotator.projects.deletion import delete_project
 from annotator.projects.invitations import invite
 from annotator.projects.models import Project
 from annotator.projects.services import create_project
+from annotator.releases.packing import Contents
+from annotator.releases.services import start_release
+from annotator.reports.consistency.models import FixBatch
+from annotator.reports.consistency.reviews import start_review
 from annotator.workflow.access import access_conference
 from annotator.workflow.rulings import save_ruling
 from tests import cast
@@ -95,11 +100,16 @@ def furnish(slug="news"):
     run(exchange.start(upload, Options()).job)
     export = exchange.start_export(admin)
     unarchiving = exchange.start_unarchive(root, SimpleUploadedFile("a.zip", b"no"), "copy", {})
+    start_review(admin)
+    start_release(admin, Contents("1.0"))
     run_queued()
+    deleted = create_project("old", "قديم", admin=dalia)
+    delete_project(deleted, deleted.slug, dalia)
     invitation, invitation_token = invite(admin, ["annotator"])
 
     usual = {
         "slug": slug,
+        "project_id": deleted.pk,
         "document_id": cases["gold"].pk,
         "layer_id": cases["annotation"].layers.get(owner=amal).pk,
         "conference_id": access_conference(amal, case=cases["conference"].pk)[1].pk,
@@ -110,6 +120,8 @@ def furnish(slug="news"):
         "other": 1,
         "import_id": upload.pk,
         "job_id": export.pk,
+        "release_id": project.releases.get().pk,
+        "batch_id": FixBatch.objects.create(project=project, created_by=chadi).pk,
         "user_id": amal.pk,
         "username": amal.username,
         "invitation_id": invitation.pk,
