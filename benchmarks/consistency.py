@@ -16,7 +16,7 @@ from ner_engine.spans import overlap
 
 CORRUPTED: Final = 0.02  # of the entities
 LISTED: Final = 0.15
-SEEDS: Final = (1, 2, 3)  # the review's weights were chosen on seed 0
+SEEDS: Final = (1, 2, 3)  # seed 0 is for working on the review
 
 Corruption = tuple[int, Span]  # a document's place, and the span as it was
 

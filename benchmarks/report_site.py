@@ -32,6 +32,7 @@ from annotator.workflow.marks import as_marks
 from annotator.workflow.models import Case, Conference, Layer
 from annotator.workflow.stages import pair_result
 from benchmarks.harness import WIFAQ
+from benchmarks.search_site import time_searches
 from ner_engine.document import Document
 
 ANNOTATORS: Final = 6
@@ -61,6 +62,7 @@ def time_pages(documents: Sequence[Document]) -> dict[str, float]:
         times = {"first": seconds("report")}
         for page in ("report", "report-examples", "progress"):
             times[page] = statistics.median(seconds(page) for _ in range(REPEATS))
+        times |= time_searches(client, project.slug, documents)
         fresh = []
         for document in documents[:REPEATS]:
             _submit_twice(project, team, document)

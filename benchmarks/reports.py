@@ -1,4 +1,4 @@
-"""Agreement at 800,000 doubly annotated words, and at ten times as many.
+"""Agreement and search at 800,000 doubly annotated words, and at ten times as many.
 
 The text is generated from the demo's news, which has all 18 classes and about three times as many
 spans a word as ANERcorp. The annotators' mistakes are simulated. On the site, one document in ten
@@ -18,6 +18,7 @@ from typing import Final
 from annotator.cli.site import open_site
 from annotator.demo.news_items import read_news_items
 from annotator.demo.slips import SLIPS, with_slips
+from benchmarks import consistency
 from benchmarks.harness import WIFAQ, Row, run_process
 from benchmarks.texts import generate
 from ner_engine import formats
@@ -26,6 +27,8 @@ from ner_engine.document import Document, Span
 WORDS: Final = 800_000
 ITEMS_A_DOCUMENT: Final = 5  # about 300 words
 TWO_PAIRS_EVERY: Final = 10
+# Spans have no index, so this kind of search may read every layer. It is timed with no target.
+FULL_SCAN: Final = "a common word in a class that seldom holds it"
 
 FIGURES: Final = {
     "command": ("wifaq agreement on two files", 5),
@@ -45,6 +48,12 @@ def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
     for key, (figure, target) in FIGURES.items():
         if target:
             yield Row(f"{figure}, growth at 10x", large[key] / small[key], "times", target=10)
+    for size, times, target in (("800,000", small, 50), ("8 million", large, 200)):
+        for key, seconds in times.items():
+            if key.startswith("search"):
+                figure = f"{key}, p95 at {size} words"
+                yield Row(figure, 1000 * seconds, "ms", target=None if FULL_SCAN in key else target)
+    yield from consistency.run(data, scale)
 
 
 def _in_own_process(words: int) -> Mapping[str, float]:

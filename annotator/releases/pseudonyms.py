@@ -13,7 +13,7 @@ from annotator.workflow.models import Layer
 
 
 class Pseudonyms:
-    """Drawn afresh for each release and kept nowhere, so nothing leads back from one to a person."""
+    """Drawn afresh for each release, and kept nowhere."""
 
     def __init__(self, project: Project) -> None:
         owners = Layer.objects.filter(case__project=project).exclude(owner=None).values("owner")

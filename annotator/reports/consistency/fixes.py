@@ -1,4 +1,4 @@
-"""Fixing many findings at once, and undoing that. Each writes new gold versions and nothing else."""
+"""Fixing many findings at once, and undoing that. Both only add gold versions."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence

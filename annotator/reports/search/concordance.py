@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Final, NamedTuple
 
 import numpy as np
+import orjson
 from django.utils.translation import gettext as _
 
 from annotator.corpus.index import Occurrences
@@ -34,7 +35,11 @@ class Source(NamedTuple):
     """A layer that is searched."""
 
     annotator: int | None  # None for gold
-    rows: list[list]
+    written: str = "[]"  # its spans, left as JSON: most layers that are read are never shown
+
+    @property
+    def rows(self) -> list[list]:
+        return list(orjson.loads(self.written))
 
 
 class Text(NamedTuple):
@@ -74,12 +79,10 @@ class Search:
             raise Refusal(message, field="q")
         self._class_ids = filters.class_ids(self.tagset)
         self._layers = filters.layers(member, self.tagset)
-        wanted = [spellings(word, clitics=self._takes_clitics(i)) for i, word in self._numbered]
+        wanted = [
+            spellings(word, clitics=self._takes_clitics(i)) for i, word in enumerate(self._words)
+        ]
         self._found = Occurrences(member.project.pk, wanted) if wanted else None
-
-    @property
-    def _numbered(self) -> Iterator[tuple[int, str]]:
-        return enumerate(self._words)
 
     def _takes_clitics(self, place: int) -> bool:
         return place == 0 and not self._exact
@@ -115,7 +118,7 @@ class Search:
         if self._filters.label or self._filters.annotator:
             ids = [pk for pk in ids if any(self._places(pk, each) for each in sources.get(pk, ()))]
         for document in self._texts(ids):
-            own = sources.get(document.document_id) or [Source(None, [])]
+            own = sources.get(document.document_id) or [Source(None)]
             places: dict[Range, Source] = {}
             for source in reversed(own):
                 places |= dict.fromkeys(self._places(document.document_id, source), source)
@@ -132,8 +135,8 @@ class Search:
     def _sources(self, ids: list[int]) -> dict[int, list[Source]]:
         layers = self._layers.filter(case__in=ids).order_by("case", "-round", "seat")
         sources = defaultdict(list)
-        for case, kind, owner, rows in layers.values_list("case", "kind", "owner", "spans"):
-            sources[case].append(Source(None if kind == Layer.Kind.GOLD else owner, rows))
+        for case, kind, owner, written in layers.values_list("case", "kind", "owner", "written"):
+            sources[case].append(Source(None if kind == Layer.Kind.GOLD else owner, written))
         return sources
 
     def _texts(self, ids: Sequence[int]) -> Iterator[Text]:
@@ -169,7 +172,7 @@ class Search:
             written[i] == word
             if self._exact
             else is_word(written[i], word, clitics=self._takes_clitics(i))
-            for i, word in self._numbered
+            for i, word in enumerate(self._words)
         )
         return (start, start + tokens[-1][1]) if matches else None
 

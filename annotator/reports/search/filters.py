@@ -48,15 +48,18 @@ class Filters:
         return tagset.with_aliases([tagset.resolve(self.label)])
 
     def layers(self, member: Membership, tagset: Tagset) -> QuerySet[Layer]:
-        """The annotator's work. With none chosen: gold, or the annotations where there is none."""
+        """The annotator's work. With none chosen: gold, or the annotations where there is none.
+
+        Each has its spans as JSON text in `written`.
+        """
         wanted = Q(kind=Layer.Kind.ANNOTATION) & ~Q(status=Layer.Status.WITHDRAWN)
         if self.annotator:
             wanted &= Q(owner=self.annotator)
         else:
             wanted = Q(pk=F("case__gold")) | wanted & (Q(case__gold=None) | Q(case__sealed=True))
-        layers = visible_layers(member).filter(wanted)
+        layers = visible_layers(member).filter(wanted).annotate(written=Cast("spans", TextField()))
         if self.label in ("", ANY_CLASS):
             return layers.exclude(spans=[]) if self.label else layers
         # Both databases write a span as `[4, 8, 12, "hand"]`, so they can sift by class themselves.
         has_class = (Q(written__contains=f', {pk}, "') for pk in self.class_ids(tagset))
-        return layers.alias(written=Cast("spans", TextField())).filter(reduce(or_, has_class))
+        return layers.filter(reduce(or_, has_class))

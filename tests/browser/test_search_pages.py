@@ -1,0 +1,41 @@
+from django.urls import reverse
+
+from annotator.jobs.runner import run_queued
+from annotator.reports.consistency.reviews import start_review
+from tests.browser.axe import serious_faults
+from tests.cast import AMMAN, SALIM, TEXT, add_document, member_of
+
+DIRECTION = "element => getComputedStyle(element).direction"
+
+
+def test_ed4_search_takes_its_direction_from_the_text(server, open_page, project, amal):
+    add_document(project, "NATO يدعو ولأحمدَ رأي في الأمر")
+    add_document(project, "NATO met again on Monday")
+    page = open_page(server, amal)
+    page.goto(reverse("search", args=["news"]))
+    field = page.get_by_label("Word or phrase")
+    field.fill("احمد NATO")
+    assert field.evaluate(DIRECTION) == "rtl"
+    field.fill("nato")
+    assert field.evaluate(DIRECTION) == "ltr"
+    field.press("Enter")
+    page.wait_for_selector(".snippet")
+    assert [line.evaluate(DIRECTION) for line in page.locator(".snippet").all()] == ["rtl", "ltr"]
+    assert serious_faults(page) == []
+
+
+def test_an_adjudicator_fixes_and_undoes(site, open_page, project, chadi):
+    for number, spans in enumerate([[SALIM, AMMAN], [SALIM, AMMAN], [SALIM]]):
+        add_document(project, f"{TEXT} {number}", gold=spans)
+    start_review(member_of(project, chadi))
+    run_queued()
+    page = open_page(site.serve("--no-worker", "--web-processes", 1), chadi)
+    page.goto(reverse("consistency", args=["news"]))
+    page.get_by_label("Tick all").check()
+    assert serious_faults(page) == []
+    page.get_by_role("button", name="Preview the ticked fixes").click()
+    page.wait_for_url("**/fix/")
+    assert serious_faults(page) == []
+    page.get_by_role("button", name="Make 1 fix").click()
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_text("1 fix is undone.").wait_for()

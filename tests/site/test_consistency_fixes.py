@@ -1,0 +1,125 @@
+"""Reviewing gold, fixing it in batches, and undoing that."""
+
+import pytest
+from django.urls import reverse
+
+from annotator.jobs.runner import run_queued
+from annotator.projects.members import set_roles
+from annotator.workflow.adjudication import reopen, revise_gold
+from tests.cast import AMMAN, SALIM, TEXT, add_document, adjudicate, annotate, marks, member_of
+
+WRONG = (9, 13, "ORG")
+
+
+@pytest.fixture
+def call(client, chadi):
+    def call(route, body=None, *args, status=200):
+        client.force_login(chadi)
+        address = reverse(f"api:{route}", args=["news", *args])
+        if body is None:
+            response = client.get(address)
+        else:
+            response = client.post(address, body, content_type="application/json")
+        assert response.status_code == status, response.text
+        return response.json()
+
+    return call
+
+
+@pytest.fixture
+def reviewed(project, call):
+    """The ids of a new review's findings, beside three documents that are right."""
+    for number in range(3):
+        add_document(project, f"{TEXT} {number}", gold=[SALIM, AMMAN])
+
+    def reviewed():
+        call("consistency", {}, status=202)
+        run_queued()
+        assert call("consistency-job")["error"] == ""
+        return [finding["id"] for finding in call("consistency")["findings"]]
+
+    return reviewed
+
+
+def gold(case):
+    case.refresh_from_db()
+    return [tuple(row[:3]) for row in case.gold.spans]
+
+
+def rows(project, *spans):
+    return [(mark.start, mark.end, mark.class_id) for mark in marks(project, spans)]
+
+
+def worked(project, first, second, adjudicator):
+    case = add_document(project)
+    annotate(case, first, WRONG)
+    annotate(case, second, WRONG)
+    adjudicate(case, adjudicator)
+    return case
+
+
+def test_preview_fix_and_undo(project, call, reviewed, amal, badr, chadi):
+    case = worked(project, amal, badr, chadi)
+    findings, before, agreement = reviewed(), case.gold, call("report")["f1"]
+    assert len(findings) == 2
+
+    shown = call("fixes", {"findings": findings, "preview": True})["changes"]
+    assert [(each["text"], each["skipped"]) for each in shown] == [("عمان", None), ("سالم", None)]
+    assert gold(case) == rows(project, WRONG)
+
+    batch = call("fixes", {"findings": findings, "reason": "A city."})["batch"]
+    assert gold(case) == rows(project, SALIM, AMMAN)
+    assert (case.gold.reason, case.layers.filter(kind="gold").count()) == ("A city.", 2)
+    assert call("report")["f1"] == agreement
+    assert call("consistency")["count"] == 0
+    call("fixes", {"findings": findings}, status=409)
+
+    call("fixes-undo", {}, batch)
+    case.refresh_from_db()
+    assert case.gold.spans == before.spans and case.gold != before
+    assert call("consistency")["count"] == 2
+    call("fixes-undo", {}, batch, status=409)
+
+
+def test_undoing_keeps_later_work(project, call, reviewed, chadi):
+    case = add_document(project, f"{TEXT} أمس", gold=[SALIM, WRONG])
+    batch = call("fixes", {"findings": reviewed()})["batch"]
+    case.refresh_from_db()
+    later = marks(project, [SALIM, AMMAN, (14, 17, "DAT")])
+    revise_gold(member_of(project, chadi), case.pk, later, case.gold_id, "")
+    reviewed()
+    call("fixes-undo", {}, batch)
+    assert gold(case) == rows(project, SALIM, WRONG, (14, 17, "DAT"))
+
+
+def test_it_skips_and_says_why(project, call, reviewed, amal, badr, chadi):
+    set_roles(project, chadi, ["annotator", "adjudicator"])
+    set_roles(project, badr, ["annotator", "adjudicator"])
+    own = worked(project, amal, chadi, badr)
+    reopened, changed = (add_document(project, f"{TEXT} {n}", gold=[AMMAN]) for n in "ab")
+    findings = reviewed()
+    reopen(reopened, badr)
+    now = marks(project, [(4, 8, "ORG"), AMMAN])
+    revise_gold(member_of(project, badr), changed.pk, now, changed.gold_id, "")
+
+    answer = call("fixes", {"findings": findings})
+    why = {change["document_id"]: change["skipped"] for change in answer["changes"]}
+    assert answer["batch"] is None
+    assert "did not annotate" in why[own.pk]
+    assert "reopened" in why[reopened.pk]
+    assert "changed" in why[changed.pk]
+    assert gold(own) == rows(project, WRONG)
+
+
+def test_the_pages_preview_before_they_fix(client, project, reviewed):
+    case = add_document(project, gold=[SALIM, WRONG])
+    chosen, address = {"findings": reviewed()}, reverse("consistency-fix", args=["news"])
+    assert "Another class elsewhere" in client.get(reverse("consistency", args=["news"])).text
+    assert "Make 1 fix" in client.post(address, chosen).text
+    assert gold(case) == rows(project, SALIM, WRONG)
+    assert "1 fix is made." in client.post(address, chosen | {"confirmed": ""}, follow=True).text
+    assert gold(case) == rows(project, SALIM, AMMAN)
+
+
+def test_a_review_needs_gold(call):
+    assert call("consistency", {}, status=400)["code"] == "no-gold"

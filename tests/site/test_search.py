@@ -1,0 +1,177 @@
+"""Concordance search and the document list, through the API and the pages."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from annotator.corpus.models import IndexBucket
+from annotator.jobs.models import Job
+from annotator.projects.classes import merge_class
+from annotator.projects.services import create_project
+from annotator.workflow import intake
+from ner_engine.document import Document, Span
+from tests.cast import AMMAN, SALIM, add_document, add_documents, annotate, join
+
+
+@pytest.fixture
+def ask(client, amal):
+    def ask(route="search", user=amal, status=200, **query):
+        client.force_login(user)
+        response = client.get(reverse(f"api:{route}", args=["news"]), query)
+        assert response.status_code == status, response.text
+        return response.json()
+
+    return ask
+
+
+@pytest.fixture
+def find(ask):
+    return lambda q="", **query: [hit["text"] for hit in ask(q=q, **query)["hits"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "written"),
+    [
+        ("احمد", "ولأحمدَ"),
+        ("أَحْمَد", "احمـــد"),
+        ("القاهره", "وبالقاهرة"),
+        ("القاهرة", "للقاهرة"),
+        ("اللاذقية", "للاذقية"),
+        ("لبنان", "للبنان"),
+        ("مصطفي", "مصطفى"),
+        ("محمد", "محمداً"),
+        ("ايضا", "وأيضاً"),
+        ("سلام", "\ufeb3\ufefc\ufee1"),
+        ("مؤتمر", "مو\u0654تمر"),
+        ("2019", "٢٠١٩"),
+        ("nato", "NATO"),
+        ("الامم المتحده", "وللأمم  المتحدةِ"),
+        ("سبتمبر/ايلول", "سبتمبر/أيلول"),
+    ],
+)
+def test_it_sees_through_spelling_and_clitics(project, find, query, written):
+    add_documents(project, [Document("نص آخر"), Document(f"😀 قال {written}، ثم {written}")])
+    assert find(query) == [written, written]
+
+
+def test_it_finds_nothing_that_only_looks_alike(project, find):
+    add_documents(project, [Document("بغداد فرنسا المتحدة الأمم"), Document("المتحدة")])
+    add_document(create_project("other", "Other"), "عمان")
+    for query in ("غداد", "فرنس", "الأمم المتحدة", "عمان", "%", "' OR 1=1 --"):
+        assert find(query) == []
+
+
+def test_exact_mode_takes_the_word_as_typed(project, find):
+    add_document(project, "أحمد احمد وأحمد أحمدَ NATO")
+    assert len(find("أحمد")) == 4
+    assert find("أحمد", exact=True) == ["أحمد"]
+    assert find("nato", exact=True) == []
+
+
+@pytest.mark.parametrize("query", [{"q": "سالم"}, {"label": "PER"}])
+def test_pages_hold_every_hit_once(project, ask, query):
+    spans = [Span(at, at + 4, "PER") for at in (0, 5, 10)]
+    documents = [Document(f"سالم سالم سالم {number}", spans) for number in range(45)]
+    cases = add_documents(project, documents, gold=True)
+    seen, cursor = [], {}
+    while cursor is not None:
+        page = ask(**query, **cursor)
+        seen += [(hit["document_id"], hit["start"]) for hit in page["hits"]]
+        cursor = page["next"] and {"cursor": page["next"]}
+    assert seen == [(case.pk, span.start) for case in cases for span in spans]
+
+
+def test_it_narrows_by_class_stage_split_and_metadata(project, find, dalia):
+    add_document(project, gold=[SALIM, AMMAN], genre="رياضة", year=2019)
+    add_document(project, "سالم بخير", split="dev", genre="صحة")
+    assert find("سالم") == ["سالم", "سالم"]
+    assert find(label="*") == ["سالم", "عمان"]
+    assert find("سالم", label="GPE") == []
+    for narrowing in ({"label": "PER"}, {"stage": "new"}, {"split": "dev"}):
+        assert find("سالم", **narrowing) == ["سالم"]
+    for meta in ("genre=صحة", "year = 2019"):
+        assert find("سالم", meta=meta) == ["سالم"]
+    assert find(label="LOC") == []
+    merge_class(project, *(project.classes.get(code=c).pk for c in ("GPE", "LOC")), dalia)
+    assert find(label="LOC") == ["عمان"]
+
+
+def test_tw1_search_and_the_list_keep_blind_work_hidden(project, case, ask, find, amal):
+    rival = join(project, "badr", "annotator", "admin")
+    annotate(case, amal, SALIM)
+    annotate(case, rival, submit=False)
+    for query in ({"label": "PER"}, {"label": "*"}, {"label": "*", "annotator": amal.pk}):
+        assert find(**query) == ["سالم"]
+        assert find(user=rival, **query) == []
+        assert ask("documents", **query)["count"] == 1
+        assert ask("documents", rival, **query)["count"] == 0
+    assert ask(user=rival, q="سالم")["hits"][0]["spans"] == []
+    annotate(case, rival, AMMAN)
+    assert find(user=rival, annotator=amal.pk) == ["سالم"]
+    assert find(user=rival, label="*") == ["سالم", "عمان"]
+
+
+def test_the_index_goes_with_an_undone_import(project, find):
+    kept, undone = add_document(project), add_document(project, "سالم بخير")
+    intake.discard(undone.batch)
+    assert find("سالم") == ["سالم"]
+    assert set(IndexBucket.objects.values_list("batch", flat=True)) == {kept.batch_id}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {},
+        {"q": "ـ"},
+        {"q": "من " * 13},
+        {"q": "a\0"},
+        {"label": "NOPE"},
+        {"q": "a", "meta": "genre"},
+        {"q": "a", "cursor": "x"},
+    ],
+)
+def test_a_bad_query_is_refused(client, ask, query):
+    assert ask(status=400, **query)["message"]
+    assert client.get(reverse("search", args=["news"]), query or {"q": ""}).status_code == 400
+
+
+@pytest.mark.parametrize("page", ["search", "documents"])
+def test_a_page_costs_the_same_queries_however_long(client, project, dalia, page):
+    client.force_login(dalia)
+    counts = []
+    for size in (1, 20):
+        documents = [Document(f"سالم {size} {n}", [Span(0, 4, "PER")]) for n in range(size)]
+        add_documents(project, documents, gold=True)
+        with CaptureQueriesContext(connection) as queries:
+            assert "سالم" in client.get(reverse(page, args=["news"]), {"label": "PER"}).text
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_the_list_shows_near_duplicates_and_gold_counts(project, ask):
+    story = " ".join(f"كلمة{number}" for number in range(60))
+    first, second = add_document(project, story), add_document(project, f"{story} عاجل")
+    add_document(project, gold=[SALIM, AMMAN])
+    listed = ask("documents", duplicates=True)["documents"]
+    assert [[near["id"] for near in row["near_duplicates"]] for row in listed] == [
+        [second.pk],
+        [first.pk],
+    ]
+    assert [row["gold_spans"] for row in ask("documents", title="سالم")["documents"]] == [2]
+
+
+def test_bulk_actions_do_what_they_can_and_say_what_they_skip(client, project, dalia):
+    gold, new = add_document(project, gold=[SALIM]), add_document(project, "نص جديد")
+    client.force_login(dalia)
+
+    def act(action, *cases, **data):
+        address = reverse(f"documents-{action}", args=["news"])
+        return client.post(address, {"documents": [c.pk for c in cases], **data}, follow=True).text
+
+    answer = act("reopen", gold, new)
+    assert "1 document is reopened." in answer and "Only a gold document" in answer
+    act("flag", new, flag="garbled")
+    assert [case.stage for case in project.cases.order_by("pk")] == ["adjudication", "flagged"]
+    act("export", gold, layer="gold", format="conll")
+    assert Job.objects.get(kind="export").arguments["ids"] == [gold.pk]
