@@ -1,0 +1,202 @@
+"""Whatever the first annotator marks, every route answers the second one the same.
+
+The project is built twice with different work by Amal, so counts and anything else derived from
+her work would show, as well as her spans and comments.
+"""
+
+import io
+import re
+import shutil
+import zipfile
+from dataclasses import replace
+from datetime import UTC, datetime
+from difflib import unified_diff
+from unittest import mock
+
+import pytest
+import time_machine
+from django.apps import apps
+from django.core.cache import cache
+from django.core.management.color import no_style
+from django.db import connection
+from django.test import Client
+from django.urls import reverse
+
+from annotator.jobs.models import Job
+from annotator.jobs.runner import run_queued
+from annotator.projects.tagset import Tagset
+from annotator.workflow.access import access_conference
+from annotator.workflow.assignments import assign
+from annotator.workflow.calibration import start_round
+from annotator.workflow.conference import Act, act
+from annotator.workflow.editing import Edit, edit_layer, submit_layer
+from annotator.workflow.flags import flag_case
+from tests import cast
+from tests.site.routes import all_routes, furnish
+from tests.site.test_access_table import ALLOWED, undone
+
+pytestmark = pytest.mark.django_db
+
+TEXT = "زار سالم عمان مع وليد"
+VERSIONS = {
+    "first-secret": [(4, 8, "WEA")],
+    "second-secret": [(0, 3, "VEH"), (9, 13, "TEM"), (17, 21, "PER")],
+}
+
+# Every route is asked with each of its methods and nothing more. These are asked more.
+AMAL = "her id"
+SEARCHES = [
+    {"q": "سالم"},
+    {"q": "عمان", "stage": "annotation"},
+    {"label": "WEA"},
+    {"label": "*", "annotator": AMAL},
+    {"annotator": AMAL},
+]
+QUERIES = {
+    "document": [{"layer": "all"}],
+    "api:mentions": [{"start": 4, "end": 8}],
+    "search": SEARCHES,
+    "api:search": SEARCHES,
+    "documents": SEARCHES,
+    "api:documents": SEARCHES,
+}
+BODIES = {
+    "api:exports": [{"layer": layer} for layer in ("gold", "all", "annotator:amal")],
+    "api:releases": [{"name": "v1"}],
+}
+NOT_WALKED = {"api:schema", "js-catalogue"}  # slow, and they read no project
+RANDOM = re.compile(r"[\w-]{32,}", re.ASCII)  # CSRF tokens, links and keys
+
+
+def clock_stopped():
+    return time_machine.travel(datetime.now(UTC), tick=False)
+
+
+def rewind_ids():
+    """PostgreSQL's sequences go on after a rollback."""
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
+
+
+def blind_work(furnished, secret):
+    """The cases on which Amal has work that Badr must not see, and her layers on them."""
+    project, people = furnished.project, furnished.people
+    amal, badr = people["amal"], people["badr"]
+    huda, jamal = (cast.join(project, name, "annotator") for name in ("huda", "jamal"))
+    drafting, waiting, _unpaired, flagged, calibrating = cases = [
+        cast.add_document(project, f"{TEXT} {number}") for number in range(5)
+    ]
+    cases.append(two_pairs := cast.add_document(project, TEXT, "test"))
+    start_round(project, people["dalia"], document_ids=[calibrating.pk])
+    for case in (drafting, waiting, flagged):
+        cast.annotate(case, badr, cast.SALIM, submit=False)
+    cast.annotate(two_pairs, badr, cast.SALIM)
+    cast.annotate(two_pairs, jamal)
+    cast.annotate(two_pairs, huda)
+
+    layers = []
+    for case in cases:
+        layer = case.layers.filter(owner=amal).first() or assign(case, amal, amal)
+        marks = [replace(mark, comment=secret) for mark in cast.marks(project, VERSIONS[secret])]
+        edit_layer(layer, layer.version, Edit(add=marks), Tagset.of(project.pk))
+        if case is flagged:
+            flag_case(cast.member_of(project, amal), case, "other", secret)
+        elif case is not drafting:
+            submit_layer(layer, layer.version)
+        layers.append(layer)
+    _, conference = access_conference(amal, case=two_pairs.pk)
+    difference = conference.differences.first()
+    act(conference, amal, [Act(difference.pk, difference.version, "mine", text=secret)])
+    return layers, conference
+
+
+def readable(content):
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return RANDOM.sub("*", content.decode(errors="replace"))
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    names = [name for name in archive.namelist() if not name.startswith("docProps")]  # dates
+    return "\n".join(f"{name}\n{readable(archive.read(name))}" for name in names)
+
+
+def ask(client, method, url, data):
+    """The answer, and the files of any jobs that the request started. Nothing is kept."""
+    as_json = {"content_type": "application/json"} if method != "GET" and "/api/" in url else {}
+    with undone():
+        before = set(Job.objects.values_list("pk", flat=True))
+        responses = [getattr(client, method.lower())(url, data, **as_json)]
+        started = Job.objects.exclude(pk__in=before).exclude(queue="training")
+        if started.exists():
+            run_queued()
+            for job in started.filter(parent=None):
+                for name in ("api:job", "api:export-file"):
+                    responses.append(client.get(reverse(name, args=["news", job.pk])))
+        return "\n".join(f"{each.status_code}\n{readable(each.getvalue())}" for each in responses)
+
+
+def walk(furnished, user, secret, routes):
+    """What the user is answered, by request, in the world where Amal's work is this version."""
+    answers, amal = {}, furnished.people["amal"]
+    with undone():
+        rewind_ids()
+        cache.clear()
+        layers, conference = blind_work(furnished, secret)
+        client = Client()
+        client.force_login(user)
+        session = client.cookies.output(header="")
+        for route in routes:
+            urls = {
+                furnished.url(
+                    route, document_id=layer.case_id, layer_id=layer.pk, conference_id=conference.pk
+                )
+                for layer in layers
+            }
+            for url in sorted(urls):
+                for method in route.methods:
+                    more = (QUERIES if method == "GET" else BODIES).get(route.name, [])
+                    for data in [{}, *more]:
+                        client.cookies.clear()
+                        client.cookies.load(session)
+                        sent = {k: amal.pk if v == AMAL else v for k, v in data.items()}
+                        answers[method, url, str(data)] = ask(client, method, url, sent)
+    return answers
+
+
+@pytest.fixture(scope="module")
+def furnished(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock(), undone():
+        yield furnish()
+
+
+def test_every_route_is_classified():
+    names = {route.name for route in all_routes()}
+    assert names - ALLOWED.keys() == set(), "add it to the table in test_access_table.py"
+    assert {*QUERIES, *BODIES, *NOT_WALKED} <= names
+
+
+@pytest.mark.parametrize("powerful", [False, True], ids=["annotator", "every role and site admin"])
+def test_tw1_no_route_shows_the_second_annotator_the_first_ones_work(furnished, powerful):
+    badr = furnished.people["badr"]
+    if powerful:
+        badr = cast.join(furnished.project, "badr", "annotator", "adjudicator", "admin")
+        badr.is_superuser = True
+        badr.save()
+    routes = [route for route in all_routes() if route.name not in NOT_WALKED]
+    with clock_stopped(), mock.patch("shutil.disk_usage", return_value=shutil.disk_usage("/")):
+        first, second = (walk(furnished, badr, secret, routes) for secret in VERSIONS)
+    assert [request for request, answer in first.items() if "-secret" in answer] == []
+    changes = {
+        request: list(unified_diff(answer.splitlines(), second[request].splitlines(), n=0))[2:8]
+        for request, answer in first.items()
+        if answer != second[request]
+    }
+    assert changes == {}
+
+
+def test_the_walk_notices_work_that_is_shown(furnished):
+    routes = [route for route in all_routes() if route.name in ("document", "api:document-layers")]
+    with clock_stopped():
+        first, second = (
+            walk(furnished, furnished.people["amal"], each, routes) for each in VERSIONS
+        )
+    assert all(first[request] != second[request] for request in first if request[0] == "GET")
