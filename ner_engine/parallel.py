@@ -1,6 +1,7 @@
 """Run many trainings on every core, with their shared data handed to each process once."""
 
 import os
+import signal
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -48,6 +49,7 @@ def _gather(results: Iterable[Result], count: int, progress: Progress | None) ->
 
 
 def _receive(work: Callable[[Any, Any], Any], shared: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     _in_this_process["work"] = partial(work, shared)
 
 

@@ -88,7 +88,8 @@ class PerClassLabeller:
                 yield member, scores, np.repeat(serves, np.diff(tokens.document_bounds))
 
     def pack(self) -> tuple[dict[str, Any], Arrays]:
-        members, arrays = [], {}
+        members = []
+        arrays: dict[str, NDArray[Any]] = {}
         for number, member in enumerate(self.members):
             settings, own = member.classifier.pack()
             members.append(member._asdict() | {"classifier": settings})

@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import pytest
+from django.core.files.storage import default_storage
+from django.urls import reverse
+
+from annotator.errors import Refusal
+from annotator.jobs.models import Job, State
+from annotator.jobs.runner import run_queued
+from annotator.jobs.services import cancel
+from annotator.learning import selection
+from annotator.learning.queries import find_version
+from annotator.learning.services import start_retraining
+from tests.cast import add_documents
+from tests.site.learning.corpora import add_gold, add_raw, items, retrain, run, sources
+
+
+def add_two_genres(project):
+    documents = [
+        replace(
+            one,
+            split=("train", "train", "dev")[place % 3],
+            meta={"genre": ("news", "<i>web</i>")[place % 2]},
+            spans=[span for span in one.spans if span.label == "GPE"],
+        )
+        for place, one in enumerate(items()[:18])
+    ]
+    add_documents(project, documents, gold=True)
+
+
+def test_selection_fans_out_and_shows_its_choices(client, project, dalia):
+    add_two_genres(project)
+    waiting = add_raw(project)
+    job = start_retraining(project, learner="selection")
+    result = run(job)
+
+    assert (result["learner"], result["features"], result["live"]) == (
+        "selection",
+        "benajiba",
+        True,
+    )
+    assert result["dev"]["f1"] > 0.6
+    assert sources(waiting) == ["model:1"] * 3
+    parts = list(job.children.all())
+    assert sorted(part.kind for part in parts) == ["add-features"] * 2 + ["score-features"] * 2
+    (shared_file,) = {part.arguments["file"] for part in parts}
+    assert not default_storage.exists(shared_file)
+    details = find_version(project, 1).details
+    assert (details["sets"], details["trainings"]) == (["<i>web</i>", "news"], 128)
+
+    client.force_login(dalia)
+    page = client.get(reverse("model", args=[project.slug, 1])).content.decode()
+    assert ", ".join(details["choices"][0]["features"]) in page
+    assert "Ranking of features" in page
+    assert "<i>" not in page
+
+
+def test_cancelling_selection_stops_its_parts(project, monkeypatch):
+    add_two_genres(project)
+    job = start_retraining(project, learner="selection")
+    run_trial, tried = selection.steps.run_trial, []
+
+    def cancelling(material, trial):
+        cancel(Job.objects.get(pk=job.pk))
+        tried.append(trial)
+        return run_trial(material, trial)
+
+    monkeypatch.setattr(selection.steps, "run_trial", cancelling)
+    run_queued()
+    assert {one.state for one in (Job.objects.get(pk=job.pk), *job.children.all())} == {
+        State.CANCELLED
+    }
+    assert len({trial.learner for trial in tried}) == 1
+    assert not project.model_versions.exists()
+
+
+def test_selection_without_dev_gold_says_so(project):
+    add_gold(project, train=3, dev=0, test=2)
+    with pytest.raises(Refusal, match="dev documents"):
+        retrain(project, learner="selection")
