@@ -54,6 +54,8 @@ class Tagger:
         if learner not in LEARNERS:
             cause = f"no learner is called {learner!r}; choose from {', '.join(LEARNERS)}"
             raise InputError("learner-unknown", cause)
+        if any(isinstance(names, str) for names in name_lists.values()):
+            raise InputError("name-list", "give each label a list of names, not one string")
         report = progress or (lambda fraction: None)
         training = Training(
             documents=trainable(documents),

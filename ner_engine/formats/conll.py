@@ -62,6 +62,12 @@ class _Parser:
             head = "\n".join(map(put_tag_last, head.split("\n")))
             self._lines = map(put_tag_last, self._lines)
         self._layout = find_layout(head)
+        if self._layout.has_rival_tags:
+            cause = (
+                "two columns tag the same entities, as gold and a prediction would; "
+                "save each column with the tokens as a file of its own"
+            )
+            raise reading.source.error("rival-tags", cause, 1)
         self._tags = Tags(reading, opens_with_inside=self._layout.opens_with_inside)
         self._started = False
 

@@ -31,6 +31,7 @@ class Layout:
     tags: tuple[int, ...]
     columns: dict[str, int]
     opens_with_inside: bool  # IOB1
+    has_rival_tags: bool  # two readings of the same entities, such as gold and a prediction
 
     @property
     def may_quote(self) -> bool:
@@ -120,6 +121,7 @@ def find_layout(head: str) -> Layout:
         tuple(tags),
         leading | _name_columns(table, others, chunks),
         opens_with_inside=prefixes["B"] * 10 < prefixes["I"],
+        has_rival_tags=len(tags) > 1 and _repeats(table[tags[0]], table[tags[1]]),
     )
 
 
@@ -173,6 +175,13 @@ def _word_column(table: Sequence[Sequence[str]]) -> int:
 
 def _mostly_tags(values: Sequence[str]) -> bool:
     return sum(map(_is_tag, values)) > len(values) / 2
+
+
+def _repeats(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether a padded column says mostly what the first does, which nested tags never do."""
+    pairs = list(zip(first, second, strict=True))
+    same = [one == other for one, other in pairs if one != "O"]
+    return ("O", "O") in pairs and sum(same) > max(len(same) / 2, 1)
 
 
 def _are_chunks(tags: Sequence[str]) -> bool:

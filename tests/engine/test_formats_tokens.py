@@ -4,6 +4,7 @@ import pytest
 
 from ner_engine import formats
 from ner_engine.document import Document, Span
+from ner_engine.errors import InputError
 from tests.engine.corpus_files import (
     CONLLU,
     json_lines,
@@ -83,6 +84,12 @@ def test_nested_columns_come_in_and_go_out(tmp_path, content):
     [document], _ = load(save(tmp_path, "a.txt", content))
     assert named(document) == [("ORG", "بنك مصر"), ("GPE", "مصر")]
     assert written([document], "conll", separator=" ")[0] == "في O\nبنك B-ORG\nمصر I-ORG B-GPE\n\n"
+
+
+def test_gold_beside_a_prediction_is_not_taken_for_nested_tags(tmp_path):
+    content = "زار O O\nسالم B-PER B-PER\nحداد I-PER I-PER\nعمان B-LOC B-ORG\n"
+    with pytest.raises(InputError, match=r"a\.txt:1: two columns tag the same entities"):
+        load(save(tmp_path, "a.txt", content))
 
 
 def test_a_file_without_marks_is_cut_into_pieces_that_export_as_one_file(tmp_path):

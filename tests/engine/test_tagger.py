@@ -200,6 +200,11 @@ def test_jm3_it_declines_to_learn_from_nothing(documents, code):
     assert refusal.value.code == code
 
 
+def test_one_string_is_not_taken_for_a_list_of_letters():
+    with pytest.raises(InputError, match="a list of names"):
+        Tagger.train([Document("زار سالم", [Span(4, 8, "PER")])], name_lists={"PER": "سالم"})
+
+
 def test_jm4_tagging_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     Tagger.train([SENTENCE], learner="crf", features="cicero").save(tmp_path / "model")
