@@ -3,18 +3,13 @@
 Import this only after `open_site`.
 """
 
-import socket
 import statistics
-import subprocess
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Final
 
 import httpx
-from django.conf import settings
-from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
@@ -31,7 +26,6 @@ from annotator.workflow.editing import Edit, edit_layer, submit_layer
 from annotator.workflow.marks import as_marks
 from annotator.workflow.models import Case, Conference, Layer
 from annotator.workflow.stages import pair_result
-from benchmarks.harness import WIFAQ
 from benchmarks.search_site import time_searches
 from ner_engine.document import Document
 
@@ -41,9 +35,9 @@ REPEATS: Final = 5
 _AT_ONCE: Final = 100
 
 
-def time_pages(documents: Sequence[Document]) -> dict[str, float]:
+def time_pages(client: httpx.Client, documents: Sequence[Document]) -> dict[str, float]:
     """Seconds for the first report, and then the median for each page."""
-    admin = User.objects.create(username="admin")
+    admin = User.objects.get(is_superuser=True)
     project = create_project("bench", "Benchmark", admin=admin)
     team = [User.objects.create(username=f"annotator-{number}") for number in range(ANNOTATORS)]
     for user in team:
@@ -52,22 +46,20 @@ def time_pages(documents: Sequence[Document]) -> dict[str, float]:
         age = timedelta(weeks=WEEKS * start / len(documents))
         _add_finished(project, team, documents[start : start + _AT_ONCE], age)
 
-    with _served_to(admin) as client:
+    def seconds(page: str) -> float:
+        started = time.perf_counter()
+        client.get(reverse(page, args=[project.slug])).raise_for_status()
+        return time.perf_counter() - started
 
-        def seconds(page: str) -> float:
-            started = time.perf_counter()
-            client.get(reverse(page, args=[project.slug])).raise_for_status()
-            return time.perf_counter() - started
-
-        times = {"first": seconds("report")}
-        for page in ("report", "report-examples", "progress"):
-            times[page] = statistics.median(seconds(page) for _ in range(REPEATS))
-        times |= time_searches(client, project.slug, documents)
-        fresh = []
-        for document in documents[:REPEATS]:
-            _submit_twice(project, team, document)
-            fresh.append(seconds("report"))
-        return times | {"after-submission": statistics.median(fresh)}
+    times = {"first": seconds("report")}
+    for page in ("report", "report-examples", "progress"):
+        times[page] = statistics.median(seconds(page) for _ in range(REPEATS))
+    times |= time_searches(client, project.slug, documents)
+    fresh = []
+    for document in documents[:REPEATS]:
+        _submit_twice(project, team, document)
+        fresh.append(seconds("report"))
+    return times | {"after-submission": statistics.median(fresh)}
 
 
 def _add_finished(
@@ -107,31 +99,3 @@ def _submit_twice(project: Project, team: Sequence[User], like: Document) -> Non
         layer = assign(Case.objects.get(pk=row.pk), user, user)
         edit_layer(layer, layer.version, Edit(add=as_marks(spans, tagset)), tagset)
         submit_layer(layer, layer.version)
-
-
-@contextmanager
-def _served_to(user: User) -> Iterator[httpx.Client]:
-    """With no worker, so that nothing is counted ahead."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-    session = Client()
-    session.force_login(user)
-    cookies = {settings.SESSION_COOKIE_NAME: session.cookies[settings.SESSION_COOKIE_NAME].value}
-    argv = [*WIFAQ, "serve", "--no-worker", "--port", str(port)]
-    address = f"http://127.0.0.1:{port}"
-    with (
-        subprocess.Popen(argv, stdout=subprocess.DEVNULL) as server,
-        httpx.Client(base_url=address, cookies=cookies, timeout=600, trust_env=False) as client,
-    ):
-        try:
-            while server.poll() is None and not _is_ready(client):
-                time.sleep(0.1)
-            yield client
-        finally:
-            server.terminate()
-
-
-def _is_ready(client: httpx.Client) -> bool:
-    with suppress(httpx.TransportError):
-        return client.get("/healthz").is_success
-    return False

@@ -20,6 +20,7 @@ from annotator.demo.news_items import read_news_items
 from annotator.demo.slips import SLIPS, with_slips
 from benchmarks import consistency
 from benchmarks.harness import WIFAQ, Row, run_process
+from benchmarks.peers.wifaq import Wifaq
 from benchmarks.texts import generate
 from ner_engine import formats
 from ner_engine.document import Document, Span
@@ -38,6 +39,10 @@ FIGURES: Final = {
     "report-examples": ("examples page", None),
     "progress": ("progress page", None),
 }
+
+
+class WithoutWorker(Wifaq):
+    options = ("--no-worker",)  # so that nothing is counted ahead
 
 
 def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
@@ -71,10 +76,11 @@ def _measure(words: int) -> Mapping[str, float]:
             formats.write(own, file, "jsonl")
         command = run_process([*WIFAQ, "agreement", *files, "--json"])
 
-        open_site(Path(folder, "home"))
+    with WithoutWorker.running() as site:
+        open_site(site.home)
         from benchmarks.report_site import time_pages
 
-        return time_pages(documents) | {"command": command.seconds}
+        return time_pages(site.http, documents) | {"command": command.seconds}
 
 
 def annotated_documents(words: int) -> Iterator[Document]:
