@@ -27,12 +27,9 @@ def assign(case: Case, user: User, actor: User, team: Team | None = None) -> Lay
     record, team = load_record(case), team or Team(case.project)
     _check_seat(record, user, team)
     earlier = (layer for layer in reversed(record.layers) if layer.owner_id == user.pk)
-    layer = next(earlier, None) or Layer(case=case, kind=Layer.Kind.ANNOTATION, owner=user)
-    layer.status, layer.seat, layer.touched_at = (
-        Layer.Status.DRAFT,
-        record.free_seat,
-        timezone.now(),
-    )
+    layer = next(earlier, None) or Layer(case=case, owner=user)
+    layer.kind, layer.status = Layer.Kind.ANNOTATION, Layer.Status.DRAFT
+    layer.seat, layer.touched_at = record.free_seat, timezone.now()
     layer.save()
     layer.case = case
     case.seats = case.seats or team.seats_for(case.document)

@@ -68,8 +68,8 @@ def close_round(project: Project, actor: User) -> None:
     for case in map(lock_case, cases):
         withdraw(case, load_record(case).drafts, actor)
         advance(case)
-        if not case.calibration:  # the queue passes over whoever has had a document
-            case.layers.filter(status=Layer.Status.WITHDRAWN, spans=[]).delete()
+        if not case.calibration:  # its drafts were mere practice, so the queue may offer it again
+            case.layers.filter(status=Layer.Status.WITHDRAWN).update(kind=Layer.Kind.PRACTICE)
 
 
 def practice_left(member: Membership) -> QuerySet[Case]:

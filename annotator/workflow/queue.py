@@ -154,6 +154,7 @@ def _candidates(member: Membership, team: Team) -> list[Case]:
     if team.is_last_adjudicator(user.pk, set()):
         return []
     had_it = Layer.objects.filter(Q(owner=user) | Q(batch__created_by=user), case=OuterRef("pk"))
+    had_it = had_it.exclude(kind=Layer.Kind.PRACTICE)
     cases = cases_of(project).filter(~Exists(had_it)).order_by(*QUEUE_ORDER)
     started = list(cases.filter(open_seats__gt=0)[:_CANDIDATES])
     fresh = list(cases.filter(stage=Stage.NEW)[:_CANDIDATES])

@@ -115,7 +115,7 @@ def _obstacles(record: Record, team: Team) -> Iterator[str]:
     case, seated = record.case, record.annotators
     if any(draft.owner_id not in team.annotators for draft in record.drafts):
         yield _("Its annotator can no longer work on it. Take the work back.")
-    had_it = {layer.owner_id for layer in record.layers}
+    had_it = {layer.owner_id for layer in record.layers if layer.kind != Layer.Kind.PRACTICE}
     free = [user for user in team.annotators - had_it if not team.is_last_adjudicator(user, seated)]
     if case.stage == Stage.NEW and not free:
         yield _("It was taken back from everyone who could annotate it. Assign it by hand.")

@@ -215,13 +215,19 @@ def test_a_guideline_change_queues_only_the_affected_gold(project, chadi, dalia)
     assert requeue_gold(change, dalia) == 0
 
 
-def test_a_closed_round_hands_its_untouched_documents_out_again(project, amal, badr, chadi, dalia):
+def test_a_closed_round_hands_its_unfinished_documents_out_again(project, amal, badr, chadi, dalia):
     first, second = add_many(project, 2)
     Caller(dalia).post("calibration", "news", count=2, status=201)
     annotate(first, amal, SALIM)
     annotate(first, badr, SALIM)
+    draft = annotate(second, amal, AMMAN, submit=False)
     Caller(dalia).post("calibration-close", "news", status=204)
+    assert stalled(project) == []
     assert Caller(amal).next() == Caller(badr).next() == ("annotate", second.pk)
+    assert Caller(amal).spans(draft.pk) == [AMMAN]
+    annotate(second, amal, AMMAN)
+    annotate(second, badr, SALIM)
+    assert second.stage == Stage.CONFERENCE
 
 
 def test_a_document_taken_back_from_everyone_is_listed_as_stalled(case, amal, badr, chadi, dalia):
