@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from annotator.errors import NotFound
-from annotator.projects.models import Membership
+from annotator.projects.models import Membership, Workflow
 from annotator.web.common import project_page, render_page
 from annotator.workflow.access import access_case, access_conference
-from annotator.workflow.models import Case, Flag, Layer, Stage
+from annotator.workflow.models import Case, Conference, Flag, Layer, Stage
 from annotator.workflow.presenting import View, document_view
 from annotator.workflow.presenting_reviews import adjudication_view, conference_view
 
@@ -73,7 +73,8 @@ def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> Ht
     urls = _layer_urls(view["layer"])
     urls["opinion"] = reverse("api:second-opinion", args=[member.project.slug, document_id])
     urls["calibration"] = reverse("calibration", args=[member.project.slug])
-    ways_back = [Stage.CONFERENCE] if view["conferences"] else []
+    held = view["conferences"] if member.project.workflow == Workflow.CONFERENCE else []
+    ways_back = [Stage.CONFERENCE] if held else []
     if view["sources"]:
         ways_back.append(Stage.ANNOTATION)
     return _render_pass(
@@ -85,6 +86,7 @@ def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> Ht
         document=document_view(member, case),
         adjudication=view,
         can_flag=view["layer"] is not None,
+        not_conferred=any(each["status"] == Conference.Status.NOT_CONFERRED for each in held),
         ways_back=[] if case.calibration else ways_back,
     )
 

@@ -8,11 +8,13 @@ from django.urls import reverse
 from annotator.projects.members import set_roles
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import access_conference
+from annotator.workflow.assignments import send_on
 from annotator.workflow.conference import Act, act
 from annotator.workflow.models import Layer
 from annotator.workflow.queue import next_work
 from annotator.workflow.rulings import save_ruling
 from annotator.workflow.sending_back import send_back
+from annotator.workflow.team import change_project
 from tests.cast import AMMAN, SALIM, add_document, adjudicate, annotate, confer, join, member_of
 
 OVERVIEW, WORK, CALIBRATION = "/p/news/", "/p/news/work/", "/p/news/calibration/"
@@ -205,6 +207,21 @@ def test_feedback_has_what_was_said_before_and_after_a_sending_back(
     adjudicate(case, chadi)
     page = visit(amal, "/p/news/feedback/")
     assert (page.count("A city."), page.count("Still the capital.")) == (1, 1)
+
+
+@pytest.mark.parametrize(("workflow", "confers"), [("conference", True), ("pair", False)])
+def test_adjudication_speaks_of_a_conference_only_where_the_workflow_has_one(
+    project, case, team, amal, badr, chadi, dalia, visit, workflow, confers
+):
+    change_project(case.project, workflow=workflow)
+    annotate(case, amal, SALIM)
+    annotate(case, badr, SALIM, AMMAN)
+    if confers:
+        send_on(case, dalia)
+    next_work(member_of(project, chadi))
+    page = visit(chadi, at("adjudicate", case))
+    assert 'name="to" value="annotation"' in page
+    assert ('name="to" value="conference"' in page, "Not conferred:" in page) == (confers, confers)
 
 
 def test_a_calibration_round_from_start_to_practice(

@@ -46,7 +46,6 @@ export class Evidence {
     );
     const settled = this.#discussed.filter(({ state }) => state === "settled");
     this.#list("settled-list", settled, ({ kind }) => kindName(kind));
-    byId("not-conferred").hidden = !conferences.some(({ status }) => status === "not-conferred");
   }
 
   /** Whether anyone remarked on a place or discussed it. @param {Extent} extent */
