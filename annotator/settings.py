@@ -235,6 +235,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "ImportStateEnum": "annotator.exchange.models.ImportState",
+        "JobStateEnum": "annotator.jobs.models.State",
         "ReadableFormatEnum": "ner_engine.formats.registry.READABLE",
         "WritableFormatEnum": "ner_engine.formats.registry.WRITABLE",
     },

@@ -129,6 +129,7 @@ def test_djangos_deployment_checks_pass_behind_tls(empty_site, postgres):
     checks = ["check", "--deploy", "--fail-level", "WARNING"]
     own_settings = ["--settings", "annotator.settings"]
     team = {"WIFAQ_PUBLIC_URL": "https://localhost", "DATABASE_URL": postgres.url}
+    empty_site.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # set for Playwright
     result = python(empty_site, "manage.py", *checks, *own_settings, **team)
     assert result.returncode == 0, result.stderr
 
