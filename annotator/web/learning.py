@@ -39,8 +39,7 @@ from annotator.web.common import (
     valid_data,
 )
 from ner_engine.document import Span
-from ner_engine.learners.names import BENAJIBA
-from ner_engine.selection.tables import places_by_learner
+from ner_engine.selection.tables import ranking_tables
 
 _VERSIONS_A_PAGE = 20
 
@@ -117,7 +116,7 @@ def model(request: HttpRequest, member: Membership, number: int) -> HttpResponse
 def _selection(version: ModelVersion) -> dict[str, Any] | None:
     if "rankings" not in version.details:
         return None
-    return version.details | {"features": BENAJIBA, "places": places_by_learner(version.details)}
+    return version.details | {"tables": ranking_tables(version.details)}
 
 
 def _by_class(tagset: Tagset, columns: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:

@@ -60,7 +60,7 @@ def baselines(setup: Setup) -> Report:
         Table("systems", "Selected features against the baselines", note, columns, rows),
         *_by_genre(setup, on_test),
         *_compare_ways(setup, selector),
-        *ranking_tables(details),
+        *ranking_tables(details).values(),
         choices_table(details),
         conflicts_table(describe_conflicts(conflicts_in(selected, setup.test)), "test"),
     ]

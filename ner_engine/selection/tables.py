@@ -9,27 +9,23 @@ from ner_engine.learners.names import BENAJIBA
 Details = Mapping[str, Any]  # see Selector.finish
 
 
-def places_by_learner(details: Details) -> dict[str, dict[str, list[int]]]:
-    """For each learner and class, the place of each of `BENAJIBA` in its ranking."""
+def ranking_tables(details: Details) -> dict[str, Table]:
+    """By learner."""
     places: dict[str, dict[str, list[int]]] = {}
     for ranking in details["rankings"]:
         order = [feature["name"] for feature in ranking["features"]]
         row = [order.index(name) + 1 for name in BENAJIBA]
         places.setdefault(ranking["learner"], {})[ranking["class"]] = row
-    return places
-
-
-def ranking_tables(details: Details) -> list[Table]:
-    return [
-        Table(
+    return {
+        learner: Table(
             f"ranking-{learner}",
             f"Ranking of features with {learner}",
             "By Fuzzy Borda voting on each feature's dev F1 alone. 1 is the best.",
             ["Feature", *by_class],
             [list(map(Cell, row)) for row in zip(BENAJIBA, *by_class.values(), strict=True)],
         )
-        for learner, by_class in places_by_learner(details).items()
-    ]
+        for learner, by_class in places.items()
+    }
 
 
 def choices_table(details: Details) -> Table:

@@ -78,7 +78,8 @@ def command(
         click.echo(json.dumps(details))
         return
     conflicts = tables.conflicts_table(details["conflicts"], "dev")
-    for table in (*tables.ranking_tables(details), tables.choices_table(details), conflicts):
+    rankings = tables.ranking_tables(details).values()
+    for table in (*rankings, tables.choices_table(details), conflicts):
         click.echo(f"{table.as_text()}\n")
     click.echo(f"Saved {output}: {len(tagger.labels)} classes, {details['trainings']:,} trainings.")
     click.echo(f"F1 on dev, which made the choices: {details['dev']['f1']:.4f}")

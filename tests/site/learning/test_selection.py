@@ -51,7 +51,7 @@ def test_selection_fans_out_and_shows_its_choices(client, project, dalia):
     client.force_login(dalia)
     page = client.get(reverse("model", args=[project.slug, 1])).content.decode()
     assert ", ".join(details["choices"][0]["features"]) in page
-    assert "Ranking of features" in page
+    assert page.count("<strong>1</strong>") == 2  # the best feature with each learner
     assert "<i>" not in page
 
 
