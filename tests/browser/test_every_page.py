@@ -59,6 +59,7 @@ def variants(demo):
     calibrated = demo.project.cases.filter(calibration=True).first()
     return [
         ("hala", reverse("document", args=["demo", calibrated.pk], query={"layer": "all"})),
+        ("hala", reverse("search", args=["demo"], query={"q": "القاهره"})),
         ("hala", "/nowhere/"),
     ]
 
