@@ -24,6 +24,7 @@ from ner_engine.document import Span
 from ner_engine.evaluation.tally import FACT_WIDTH, TALLY_VERSION, Tally, tally_layers
 
 SUMMARY_VERSION: Final = 1
+COUNTS_VERSION: Final = f"{TALLY_VERSION}.{SUMMARY_VERSION}"
 AT_ONCE: Final = 200  # documents counted between two short writes
 FACTS: Final = np.dtype("<i4")
 
@@ -79,7 +80,7 @@ def counts_for(
 
 
 def _source_key(layer_ids: Iterable[int]) -> str:
-    return f"{TALLY_VERSION}.{SUMMARY_VERSION} {sorted(layer_ids)}"
+    return f"{COUNTS_VERSION} {sorted(layer_ids)}"
 
 
 def _sources(layers: QuerySet[Layer]) -> dict[int, str]:

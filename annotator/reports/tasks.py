@@ -1,34 +1,58 @@
 """Counts documents ahead of time, so that the report opens at once after a long absence."""
 
-from typing import Final
+from typing import Any, Final
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef, Q
 
 from annotator.jobs.context import JobContext
+from annotator.jobs.models import State
+from annotator.jobs.queries import jobs_of
 from annotator.jobs.registry import housekeeping, register
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
-from annotator.reports.counts import counts_for
+from annotator.reports.counts import COUNTS_VERSION, counts_for
 from annotator.reports.models import CaseCounts
 from annotator.reports.work import reported_layers
 from annotator.workflow.access import all_layers
 from annotator.workflow.models import Layer
 
+JOB: Final = "count-agreement"
 WORTH_A_JOB: Final = 100  # documents; fewer are counted as the page opens
 
 
-@register("count-agreement")
-def count_agreement(job: JobContext) -> None:
-    for project in Project.objects.filter(pk=job.project_id or 0):
-        layers = reported_layers(all_layers(project))
-        counts_for(project, layers, Tagset.of(project.pk), job.progress)
+@register(JOB)
+def count_agreement(job: JobContext) -> dict[str, Any] | None:
+    """The result says what was counted, for `count_ahead` to tell what has changed since."""
+    project = Project.objects.filter(pk=job.project_id or 0).first()
+    if project is None:
+        return None
+    layers, tagset = reported_layers(all_layers(project)), Tagset.of(project.pk)
+    newest = layers.aggregate(newest=Max("pk", default=0))["newest"]
+    counts_for(project, layers, tagset, job.progress)
+    return {"basis": _basis(tagset), "newest_layer": newest}
 
 
 @housekeeping
 def count_ahead() -> None:
-    counted = CaseCounts.objects.filter(case=OuterRef("case"))
     for project in Project.objects.all():
-        annotations = reported_layers(all_layers(project)).filter(kind=Layer.Kind.ANNOTATION)
-        if annotations.filter(~Exists(counted)).values("case").distinct().count() >= WORTH_A_JOB:
-            enqueue("count-agreement", project_id=project.pk, key="")
+        if _documents_in_doubt(project) >= WORTH_A_JOB:
+            enqueue(JOB, project_id=project.pk, key="")
+
+
+def _basis(tagset: Tagset) -> str:
+    """What every kept count depends on, besides its own document's layers."""
+    return f"{COUNTS_VERSION} {sorted(tagset.code.items())}"
+
+
+def _documents_in_doubt(project: Project) -> int:
+    """How many may lack counts that are in force. It reads none of the counts, to stay cheap."""
+    layers = reported_layers(all_layers(project))
+    annotations = layers.filter(kind=Layer.Kind.ANNOTATION)
+    done = jobs_of(project.pk).filter(kind=JOB, state=State.DONE)
+    last = done.values_list("result", flat=True).first()
+    if last and last["basis"] == _basis(Tagset.of(project.pk)):
+        uncounted = ~Exists(CaseCounts.objects.filter(case=OuterRef("case")))
+        changed = Q(case__in=layers.filter(pk__gt=last["newest_layer"]).values("case"))
+        annotations = annotations.filter(changed | uncounted)
+    return annotations.values("case").distinct().count()

@@ -16,7 +16,9 @@ from django.utils import timezone
 from openpyxl import load_workbook
 
 from annotator.cli.main import main
+from annotator.jobs.models import Job
 from annotator.jobs.runner import run_queued
+from annotator.projects.classes import merge_class
 from annotator.projects.tagset import Tagset
 from annotator.reports import tasks
 from annotator.reports.models import CaseCounts
@@ -295,6 +297,31 @@ def test_a_worker_counts_ahead_once_enough_is_waiting(done, monkeypatch):
         tasks.count_ahead()
         run_queued()
         assert CaseCounts.objects.count() == expected
+
+
+@pytest.mark.parametrize("change", ["merge", "new code", "new gold"])
+def test_a_worker_counts_again_after_a_change(project, done, amal, chadi, get, monkeypatch, change):
+    monkeypatch.setattr(tasks, "WORTH_A_JOB", 2)
+    cases = [done([SALIM, AMMAN], [SALIM, AMMAN_AS_LOC]) for _ in range(2)]
+    tasks.count_ahead()
+    run_queued()
+    if change == "merge":
+        ids = Tagset.of(project.pk).id
+        merge_class(project, ids["LOC"], ids["GPE"])
+    elif change == "new code":
+        project.classes.filter(code="GPE").update(code="PLACE")
+    else:
+        for case in cases:
+            confer(case, amal)
+            adjudicate(case, chadi)
+
+    for _ in range(2):
+        tasks.count_ahead()
+        run_queued()
+    assert Job.objects.filter(kind=tasks.JOB).count() == 2  # and none once all is counted
+    with CaptureQueriesContext(connection) as seen:
+        get("report")
+    assert not [query for query in seen if 'INSERT INTO "reports_' in query["sql"]]
 
 
 def test_every_link_on_the_page_opens_examples(two_pairs, suggested, done, get, client):
