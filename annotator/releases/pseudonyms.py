@@ -28,14 +28,18 @@ class Pseudonyms:
             for name in (user.username, user.name, in_files.get(user.pk, ""))
             if len(name) > 1
         }
-        names = "|".join(map(re.escape, sorted(self._by_name, key=len, reverse=True)))
+        names = "|".join(
+            r"\\?".join(map(re.escape, name))  # Markdown writes amal_k as amal\_k
+            for name in sorted(self._by_name, key=len, reverse=True)
+        )
         self._pattern = re.compile(rf"(?<![^\W_])(?:{names or '(?!)'})(?![^\W_])", re.IGNORECASE)
 
     def hide(self, value: Any) -> Any:
         """Text or JSON that people wrote, with each member's name replaced."""
         if isinstance(value, str):
             return self._pattern.sub(
-                lambda found: self._by_name.get(found[0].lower(), "annotator"), value
+                lambda found: self._by_name.get(found[0].lower().replace("\\", ""), "annotator"),
+                value,
             )
         if isinstance(value, dict):
             return {self.hide(key): self.hide(each) for key, each in value.items()}

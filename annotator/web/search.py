@@ -1,11 +1,9 @@
 """Concordance search, and the document list with its bulk actions."""
 
-from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
@@ -14,7 +12,6 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Split
-from annotator.errors import Refusal
 from annotator.exchange.options import ALL, GOLD
 from annotator.exchange.services import start_export
 from annotator.projects.access import REVIEWERS
@@ -25,11 +22,10 @@ from annotator.reports.search.documents import describe, find_documents
 from annotator.reports.search.filters import ANY_CLASS, Filters
 from annotator.web.common import paginate, project_page, refusals_into, render_page, valid_data
 from annotator.web.exchange_forms import ExportForm
-from annotator.web.team_work import ChosenForm, back_to_work
-from annotator.workflow.access import cases_of
+from annotator.web.team_work import ChosenForm, back_to_work, for_each_case
 from annotator.workflow.adjudication import reopen
 from annotator.workflow.flags import flag_case
-from annotator.workflow.models import Case, Flag, Stage
+from annotator.workflow.models import Flag, Stage
 
 EVERYTHING = ("", _("All"))
 
@@ -129,25 +125,11 @@ def documents(request: HttpRequest, member: Membership) -> HttpResponse:
     )
 
 
-def _for_each(
-    request: HttpRequest, member: Membership, ids: list[int], action: Callable[[Case], object]
-) -> int:
-    """How many it was done to. Each refusal becomes a message."""
-    count = 0
-    for case in cases_of(member.project).filter(pk__in=ids):
-        try:
-            action(case)
-            count += 1
-        except Refusal as refusal:
-            messages.error(request, f"\u2068{case.document.title}\u2069: {refusal}")
-    return count
-
-
 @project_page(*REVIEWERS)
 @require_POST
 def flag_documents(request: HttpRequest, member: Membership) -> HttpResponse:
     given = valid_data(FlagForm(request.POST))
-    count = _for_each(
+    count = for_each_case(
         request, member, given["documents"], lambda case: flag_case(member, case, given["flag"])
     )
     done = ngettext("%(count)d document is flagged.", "%(count)d documents are flagged.", count)
@@ -158,7 +140,7 @@ def flag_documents(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_POST
 def reopen_documents(request: HttpRequest, member: Membership) -> HttpResponse:
     ids = valid_data(ChosenForm(request.POST))["documents"]
-    count = _for_each(request, member, ids, lambda case: reopen(case, member.user))
+    count = for_each_case(request, member, ids, lambda case: reopen(case, member.user))
     done = ngettext("%(count)d document is reopened.", "%(count)d documents are reopened.", count)
     return back_to_work(request, member, done % {"count": count} if count else "")
 

@@ -1,5 +1,7 @@
 """Who holds what, and the admin's hand on the queue."""
 
+from collections.abc import Callable
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -83,6 +85,20 @@ def find_case(member: Membership, document_id: int) -> Case:
     return case
 
 
+def for_each_case(
+    request: HttpRequest, member: Membership, ids: list[int], action: Callable[[Case], object]
+) -> int:
+    """How many it was done to. Each refusal becomes a message."""
+    count = 0
+    for case in cases_of(member.project).filter(pk__in=ids):
+        try:
+            action(case)
+            count += 1
+        except Refusal as refusal:
+            messages.error(request, f"\u2068{case.document.title}\u2069: {refusal}")
+    return count
+
+
 def back_to_work(request: HttpRequest, member: Membership, message: object) -> HttpResponse:
     if message:
         messages.success(request, str(message))
@@ -95,13 +111,13 @@ def back_to_work(request: HttpRequest, member: Membership, message: object) -> H
 @require_POST
 def assign(request: HttpRequest, member: Membership) -> HttpResponse:
     given = valid_data(AssignForm(request.POST))
-    user, count = find_member(member.project, given["user"]).user, 0
-    for case in cases_of(member.project).filter(pk__in=given["documents"]):
-        try:
-            assignments.assign(case, user, member.user)
-            count += 1
-        except Refusal as refusal:
-            messages.error(request, f"\u2068{case.document.title}\u2069: {refusal}")
+    user = find_member(member.project, given["user"]).user
+    count = for_each_case(
+        request,
+        member,
+        given["documents"],
+        lambda case: assignments.assign(case, user, member.user),
+    )
     done = ngettext(
         "%(count)d document is assigned to %(name)s.",
         "%(count)d documents are assigned to %(name)s.",

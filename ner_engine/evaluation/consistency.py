@@ -7,6 +7,7 @@ from typing import Final
 
 from ner_engine.document import Document, Span
 from ner_engine.evaluation.differences import find_differences
+from ner_engine.evaluation.scores import score
 from ner_engine.evaluation.variation import Finding, find_variations
 from ner_engine.spans import overlap
 from ner_engine.text.normalise import name_key
@@ -15,7 +16,6 @@ FOLDS: Final = 5
 FEWEST_SPANS: Final = 200  # a tagger that has learnt from fewer disputes at random
 CONFIDENT: Final = 0.8  # a dispute that no count supports is listed from here up
 
-_TAGGER_ALONE: Final = 0.75  # of its confidence
 _TAGGER_DEFENDS: Final = 0.6  # the share of a score that goes when the tagger is sure of the gold
 
 Predictions = Mapping[int, Sequence[Span]]  # by a document's place in the corpus
@@ -49,12 +49,13 @@ def review(documents: Sequence[Document], predictions: Predictions) -> list[Find
     for finding in find_variations(documents):
         variations[finding.document].append(finding)
     findings: list[Finding] = []
+    trust = _trust(documents, predictions)
     for number, document in enumerate(documents):
         own = variations[number]
         if number in predictions:
             predicted = {span: span.confidence or 0.0 for span in predictions[number]}
-            own = [_weighed(finding, predicted) for finding in own]
-            own += _disputes(number, document, predictions[number])
+            own = [_weighed(finding, predicted, trust) for finding in own]
+            own += _disputes(number, document, predictions[number], trust)
         kept: list[Finding] = []
         for finding in sorted(own, key=_rank):
             if not any(overlap(finding, better) for better in kept):
@@ -63,15 +64,21 @@ def review(documents: Sequence[Document], predictions: Predictions) -> list[Find
     return sorted(findings, key=_rank)
 
 
+def _trust(documents: Sequence[Document], predictions: Predictions) -> float:
+    """What the tagger's confidence is worth: little, where it often differs from gold."""
+    gold = [documents[number].spans for number in predictions]
+    return (score(gold, list(predictions.values())).precision or 0.0) ** 2
+
+
 def _rank(finding: Finding) -> tuple[float, int, int]:
     return -finding.score, finding.document, finding.start
 
 
-def _weighed(finding: Finding, predicted: Mapping[Span, float]) -> Finding:
+def _weighed(finding: Finding, predicted: Mapping[Span, float], trust: float) -> Finding:
     """A tagger that wants the same change raises the score, and one that backs gold lowers it."""
     if finding.new and (confidence := predicted.get(finding.new[0])):
-        score = 1 - (1 - finding.score) * (1 - _TAGGER_ALONE * confidence)
-        return replace(finding, score=score, confidence=confidence)
+        doubt = (1 - finding.score) * (1 - trust * confidence)
+        return replace(finding, score=1 - doubt, confidence=confidence)
     if finding.old:
         defence = predicted.get(finding.old[0], 0.0)
     else:
@@ -79,13 +86,17 @@ def _weighed(finding: Finding, predicted: Mapping[Span, float]) -> Finding:
     return replace(finding, score=finding.score * (1 - _TAGGER_DEFENDS * defence))
 
 
-def _disputes(number: int, document: Document, predicted: Sequence[Span]) -> Iterator[Finding]:
+def _disputes(
+    number: int, document: Document, predicted: Sequence[Span], trust: float
+) -> Iterator[Finding]:
     for difference in find_differences(document.text, [document.spans, predicted]):
         old, new = difference.sides
         confidence = min((span.confidence or 0.0 for span in new), default=0.0)
         # The tagger is flat, so it has no opinion on spans that nest.
         nested = any(overlap(one, other) for one in old for other in document.spans if one != other)
-        if confidence >= CONFIDENT and not nested:
+        # Its confidence is in the words, and says nothing of where their clitics end.
+        if confidence >= CONFIDENT and not nested and difference.kind != "clitic":
             name = name_key(document.text[new[0].start : new[0].end])
-            score = _TAGGER_ALONE * confidence
-            yield Finding(number, "tagger", name, old, new, score, confidence=confidence)
+            yield Finding(
+                number, "tagger", name, old, new, trust * confidence, confidence=confidence
+            )

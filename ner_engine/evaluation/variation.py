@@ -7,6 +7,7 @@ from functools import cache
 from typing import Final, NamedTuple
 
 from ner_engine.document import Document, Range, Span
+from ner_engine.rules.vocabulary import built_in_vocabulary
 from ner_engine.text.clitics import (
     ARTICLE,
     compound_spellings,
@@ -14,12 +15,13 @@ from ner_engine.text.clitics import (
     name_forms,
     written_offset,
 )
-from ner_engine.text.normalise import name_key, strip_accusative, strip_marks
+from ner_engine.text.normalise import name_key, search_key, strip_accusative, strip_marks
 from ner_engine.text.tokens import tokenize
 
 Name = tuple[str, ...]  # a `name_key` for each token, so علي and على are two names
 
 _LONGEST_NAME: Final = 12  # tokens
+_NUMBERS: Final = "one eleven_head ones ten tens hundred hundreds scale scale_plural"
 _UNTAGGED, _IN_PART = "", " "  # beside class labels, which are never blank
 # Many names are also ordinary words, so plain mentions say little against a tagged one.
 _WEIGHTS: Final = {"class": 1.0, "untagged": 0.9, "boundary": 0.9, "clitic": 0.9, "tagged": 0.5}
@@ -117,7 +119,7 @@ class _MentionFinder:
                 for spelling in dict.fromkeys(compound_spellings(text))
             ]
             for spelling in spellings:
-                if 0 < len(spelling) <= _LONGEST_NAME and any(map(str.isalpha, text)):
+                if 0 < len(spelling) <= _LONGEST_NAME and not all(map(_is_number, spelling)):
                     self._names[spelling] = spellings[-1]
                     self._lengths[spelling[0]].add(len(spelling))
 
@@ -152,6 +154,17 @@ class _MentionFinder:
                 if name and index + length <= len(keys):
                     found[length] = cut, name
         return sorted(found.items(), reverse=True)
+
+
+@cache
+def _number_words() -> frozenset[str]:
+    words = {word for kind in _NUMBERS.split() for word in built_in_vocabulary()[kind]}
+    return frozenset(words | {"و" + word for word in words})
+
+
+def _is_number(token: str) -> bool:
+    """A number takes its class from what it counts, so its other mentions say nothing of it."""
+    return not any(map(str.isalpha, token)) or search_key(token) in _number_words()
 
 
 def _readings(word: str) -> list[tuple[int, str]]:

@@ -49,7 +49,7 @@ def _folded_letters(codes: Codes) -> Codes:
 
 
 def _powers(base: int, count: int) -> NDArray[np.uint64]:
-    return np.cumprod(np.full(count, base, np.uint64))
+    return np.cumprod(np.full(count, base, np.uint64), dtype=np.uint64)
 
 
 def _hash_slices(codes: Codes, starts: Offsets, ends: Offsets) -> Codes:

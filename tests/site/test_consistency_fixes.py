@@ -76,9 +76,22 @@ def test_preview_fix_and_undo(project, call, reviewed, amal, badr, chadi):
 
     call("fixes-undo", {}, batch)
     case.refresh_from_db()
-    assert case.gold.spans == before.spans and case.gold != before
+    assert case.gold.spans == before.spans
+    assert case.gold != before
     assert call("consistency")["count"] == 2
     call("fixes-undo", {}, batch, status=409)
+
+
+def test_both_sides_of_a_tie_are_not_swapped(project, call, reviewed):
+    city = add_document(project, "زار تونس", gold=[(4, 8, "GPE")])
+    team = add_document(project, "فاز تونس", gold=[(4, 8, "ORG")])
+    findings = reviewed()
+    both = call("fixes", {"findings": findings})
+    assert both["batch"] is None
+    assert ["opposite" in change["skipped"] for change in both["changes"]] == [True, True]
+
+    call("fixes", {"findings": findings[1:]})
+    assert gold(city) == gold(team) == rows(project, (4, 8, "GPE"))
 
 
 def test_undoing_keeps_later_work(project, call, reviewed, chadi):

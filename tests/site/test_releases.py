@@ -22,12 +22,13 @@ SPANS = [(4, 9, "PER"), (10, 15, "GPE")]
 @pytest.fixture
 def done(project, amal, badr, chadi, dalia):
     User.objects.filter(pk=amal.pk).update(display_name="أمل الخطيب")
-    case = add_document(project, TEXT, title="رحلة زهران", genre="أسفار", checked_by="Badr")
+    User.objects.filter(pk=badr.pk).update(username="badr_k", display_name="Badr K")
+    case = add_document(project, TEXT, title="رحلة زهران", genre="أسفار", checked_by="Badr K")
     annotate(case, amal, *SPANS)
     annotate(case, badr, SPANS[0])
     confer(case, amal)
     adjudicate(case, chadi)
-    texts = {"text_en": "Ask chadi.", "text_ar": "اسأل أمل الخطيب.", "summary": "As badr asked."}
+    texts = {"text_en": "Ask chadi.", "text_ar": "اسأل أمل الخطيب.", "summary": "As badr_k asked."}
     revise_guidelines(project, dalia, version=1, **texts)
     annotate(add_document(project), amal, SALIM, AMMAN)  # still blind
     return case

@@ -9,9 +9,13 @@ from annotator.corpus.models import IndexBucket
 from annotator.jobs.models import Job
 from annotator.projects.classes import merge_class
 from annotator.projects.services import create_project
+from annotator.reports.search.concordance import Search
+from annotator.reports.search.filters import Filters
 from annotator.workflow import intake
 from ner_engine.document import Document, Span
-from tests.cast import AMMAN, SALIM, add_document, add_documents, annotate, join
+from ner_engine.text.terms import postings_of
+from tests.cast import AMMAN, SALIM, add_document, add_documents, annotate, join, member_of
+from tests.site.test_archive import pack, unpack
 
 
 @pytest.fixture
@@ -46,6 +50,8 @@ def find(ask):
         ("مؤتمر", "مو\u0654تمر"),
         ("2019", "٢٠١٩"),
         ("nato", "NATO"),
+        ('"وزارة الصحة"', "لوزارة الصحة"),
+        ("«وزارة الصحة»", "وزارة الصحة"),
         ("الامم المتحده", "وللأمم  المتحدةِ"),
         ("سبتمبر/ايلول", "سبتمبر/أيلول"),
     ],
@@ -170,8 +176,26 @@ def test_bulk_actions_do_what_they_can_and_say_what_they_skip(client, project, d
         return client.post(address, {"documents": [c.pk for c in cases], **data}, follow=True).text
 
     answer = act("reopen", gold, new)
-    assert "1 document is reopened." in answer and "Only a gold document" in answer
+    assert "1 document is reopened." in answer
+    assert "Only a gold document" in answer
     act("flag", new, flag="garbled")
     assert [case.stage for case in project.cases.order_by("pk")] == ["adjudication", "flagged"]
     act("export", gold, layer="gold", format="conll")
     assert Job.objects.get(kind="export").arguments["ids"] == [gold.pk]
+
+
+def test_stored_indexes_stay_readable():
+    """A change here needs a migration that indexes every document again."""
+    assert postings_of(["زار سالم", "وبالقاهرةِ"]).tolist() == [
+        (4236963329, 0, 0, 4),
+        (3821611416, 0, 4, 4),
+        (3500433000, 1, 0, 10),
+    ]
+
+
+def test_an_unpacked_archive_can_be_searched(project, tmp_path, amal):
+    for text in ("زار سالم", "نص آخر", "ولسالم رأي"):
+        add_document(project, text)
+    copy = unpack(pack(project), tmp_path, slug="copy", people={"amal": "amal"})
+    hits = Search(member_of(copy, amal), Filters(), "سالم").page().hits
+    assert [hit.document.text for hit in hits] == ["زار سالم", "ولسالم رأي"]

@@ -117,7 +117,23 @@ def preview(member: Membership, finding_ids: Collection[int]) -> Plan[Finding]:
     if len(findings) < len(set(finding_ids)):
         message = _("Some of these findings are fixed already, or come from an earlier review.")
         raise Conflict(message, "stale")
-    return _for_member(member, plan_changes(member, findings))
+    opposed = _opposed(findings)
+    plan = _for_member(member, plan_changes(member, (f for f in findings if f not in opposed)))
+    undecided = plan_changes(member, opposed).steps
+    _skip(undecided, _("Another ticked fix does the opposite to this name. Tick only one of them."))
+    plan.steps += undecided
+    return plan
+
+
+def _opposed(findings: Sequence[Finding]) -> list[Finding]:
+    """A name split evenly between two classes is listed both ways, and both would swap them."""
+    moves = {
+        finding: (finding.name, finding.old[0][2], finding.new[0][2])
+        for finding in findings
+        if finding.kind == Finding.Kind.CLASS
+    }
+    wanted = set(moves.values())
+    return [finding for finding, (name, old, new) in moves.items() if (name, new, old) in wanted]
 
 
 def apply(

@@ -10,7 +10,8 @@ from annotator.reports.consistency import reviews
 @register(reviews.JOB, queue=Queue.TRAINING)
 def review_consistency(job: JobContext) -> None:
     job.progress(0, _("Reviewing the gold"))
-    project = Project.objects.get(pk=job.job.project_id)
+    assert job.project_id is not None
+    project = Project.objects.get(pk=job.project_id)
     outcome = reviews.review_gold(project, job.progress)
     with job.committing():
         outcome.save()

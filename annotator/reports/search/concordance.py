@@ -28,6 +28,7 @@ LONGEST_QUERY: Final = 200  # characters
 MOST_WORDS: Final = 12
 CURSOR: Final = r"^\d{1,9}-\d{1,9}$"  # a document, and how many of its hits to pass over
 
+_QUOTES: Final = frozenset('"“”«»')
 _FIRST_WINDOW, _WIDEST_WINDOW = 32, 900  # documents read at once
 
 
@@ -71,7 +72,7 @@ class Search:
     ) -> None:
         self.tagset = Tagset.of(member.project.pk)
         self._member, self._filters, self._exact = member, filters, exact
-        self._words = [word for word in _words_of(query) if fold(word)]
+        self._words = _words_of(query)
         if not (self._words or filters.label or filters.annotator):
             raise Refusal(_("Type a word, or choose a class or an annotator."), field="q")
         if len(self._words) > MOST_WORDS:
@@ -178,7 +179,9 @@ class Search:
 
 
 def _words_of(query: str) -> list[str]:
-    return [query[start:end] for start, end in tokenize(query)]
+    """Quotation marks round the whole query only say that it is a phrase."""
+    words = [word for start, end in tokenize(query) if fold(word := query[start:end])]
+    return words[1:-1] if len(words) > 2 and {words[0], words[-1]} <= _QUOTES else words
 
 
 def as_offsets(marks: Sequence[Mark], tagset: Tagset) -> list[dict[str, object]]:

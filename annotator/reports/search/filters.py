@@ -47,7 +47,7 @@ class Filters:
             return set(tagset.current)
         return tagset.with_aliases([tagset.resolve(self.label)])
 
-    def layers(self, member: Membership, tagset: Tagset) -> QuerySet[Layer]:
+    def layers(self, member: Membership, tagset: Tagset) -> QuerySet:
         """The annotator's work. With none chosen: gold, or the annotations where there is none.
 
         Each has its spans as JSON text in `written`.
