@@ -54,7 +54,7 @@ def test_a_deleted_project_is_hidden_from_routes_commands_and_jobs(client, db):
     delete_project(project, "news", root)
 
     assert Job.objects.get(pk=job.pk).state == State.CANCELLED
-    hidden_slug = Project.with_deleted.get().slug
+    hidden_slug = Project.with_deleted.get(pk=project.pk).slug
     for user, slug in ((site.people["amal"], "news"), (root, hidden_slug)):
         client.force_login(user)
         open_routes = {
