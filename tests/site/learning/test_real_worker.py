@@ -43,9 +43,9 @@ def test_jm1_a_killed_training_leaves_the_model_serving_and_finishes_later(
 ):
     add_gold(project, train=6, dev=0, test=0)
     retrain(project)
-    gate = tmp_path / "gate"
+    gate = tmp_path / "retrain"
     gate.touch()
-    slow = {"WIFAQ_TASK_MODULES": "tests.site.learning.slow_trainer", "TEST_GATE": str(gate)}
+    slow = {"WIFAQ_TASK_MODULES": "tests.gated_jobs", "TEST_GATES": str(tmp_path)}
     worker = site.work(**slow)
     job = start_retraining(project)
     trainer = int(wait_until(gate.read_text))
