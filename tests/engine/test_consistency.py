@@ -56,6 +56,11 @@ def test_different_names_are_never_compared():
     assert changes("[مصر|GPE]", "[مصر|GPE]", "[بنك مصر|ORG]") == []
 
 
+def test_numbers_are_no_names_in_digits_or_in_words():
+    for number in ("6", "ستة", "أربعة آلاف", "خمسة وعشرون"):
+        assert changes(f"جاء [{number}|PCN] جنود", f"باع [{number}|OCN] كتب", number) == []
+
+
 def test_the_better_attested_mistake_comes_first():
     lines = ["[عمان|GPE]"] * 2 + ["[عمان|PER]"] + ["[تونس|GPE]"] * 9 + ["[تونس|PER]"]
     assert [document for _, document, _ in changes(*lines)] == [12, 2]
