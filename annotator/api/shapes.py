@@ -220,7 +220,9 @@ class Act(fields.Serializer):
 
 
 class Acts(Operation):
-    acts = fields.ListSerializer(child=Act(), min_length=1, max_length=MOST_SPANS)
+    acts: fields.ListSerializer = fields.ListSerializer(
+        child=Act(), min_length=1, max_length=MOST_SPANS
+    )
 
 
 class NewDifference(Operation, Place):

@@ -24,8 +24,8 @@ def all_layers(project: Project) -> QuerySet[Layer]:
 def visible_layers(member: Membership) -> QuerySet[Layer]:
     """The member's own layers, and the submitted ones that can no longer sway their work."""
     my_work = Layer.objects.filter(case=OuterRef("case"), owner=member.user)
-    in_my_pair = my_work.alias(pair=F("seat") / 2).filter(
-        SUBMITTED, kind=Layer.Kind.ANNOTATION, pair=OuterRef("seat") / 2
+    in_my_pair = my_work.alias(pair_number=F("seat") / 2).filter(
+        SUBMITTED, kind=Layer.Kind.ANNOTATION, pair_number=OuterRef("seat") / 2
     )
     in_corpus = Q(case__calibration=False)
     if member.is_reviewer:
@@ -90,7 +90,7 @@ def access_case(user: User, document_id: int, *roles: Role) -> tuple[Membership,
 def access_own_layer(user: User, layer_id: int) -> tuple[Membership, Layer]:
     layers = Layer.objects.select_related("case").exclude(status=Layer.Status.STAGED)
     layer = layers.filter(pk=layer_id, owner=user).first()
-    member = _member_for(user, layer and layer.case, _("You have no such layer."))
+    member = _member_for(user, layer.case if layer else None, _("You have no such layer."))
     assert layer is not None
     layer.case.project = member.project
     return member, layer
@@ -105,7 +105,8 @@ def own_conferences(user: User) -> QuerySet[Conference]:
 def access_conference(user: User, **lookup: int) -> tuple[Membership, Conference]:
     """The user's own latest conference, by `pk` or by `case`."""
     found = own_conferences(user).select_related("case").filter(**lookup).first()
-    member = _member_for(user, found and found.case, _("You have no conference on this document."))
+    missing = _("You have no conference on this document.")
+    member = _member_for(user, found.case if found else None, missing)
     assert found is not None
     found.case.project = member.project
     return member, found

@@ -50,7 +50,7 @@ def _is_used(project: Project, ids: Set[int], since: datetime | None = None) -> 
         for query in stored
         for columns in query.iterator()
         for rows in columns
-        for row in rows
+        for row in rows or ()
     )
 
 

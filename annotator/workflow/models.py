@@ -101,16 +101,17 @@ class Layer(models.Model):
             models.Index(fields=["owner", "status"]),
         ]
         constraints = [
-            models.UniqueConstraint(
-                fields=["case", field, "round"],
-                condition=Q(kind="annotation", status__in=["draft", "submitted"]),
-                name=f"one_annotation_a_{field}",
-            )
-            for field in ("seat", "owner")
-        ] + [
+            *(
+                models.UniqueConstraint(
+                    fields=["case", field, "round"],
+                    condition=Q(kind="annotation", status__in=["draft", "submitted"]),
+                    name=f"one_annotation_a_{field}",
+                )
+                for field in ("seat", "owner")
+            ),
             models.UniqueConstraint(
                 fields=["case"], condition=Q(kind="gold", status="draft"), name="one_gold_draft"
-            )
+            ),
         ]
 
     @property
