@@ -15,7 +15,7 @@ from annotator.reports.agreement import Report
 from annotator.reports.progress import Progress
 from annotator.reports.progress_tables import amounts_table, classes_table
 from annotator.reports.tables import ReportTables
-from annotator.workflow.models import Layer, Stage
+from annotator.workflow.models import Layer
 from ner_engine.evaluation.table import Cell, Table
 from ner_engine.evaluation.wording import METHOD
 
@@ -47,14 +47,13 @@ def write_datasheet(report: Report, *, genres: bool = True) -> str:
 
 
 def _size(progress: Progress, by_genre: bool) -> Iterator[str]:
-    gold = progress.stages[Stage.GOLD]
+    found = progress.gold_splits
     yield _("Gold documents: %(documents)s of %(all)s. Words: %(words)s. Spans: %(spans)s.") % {
-        "documents": f"{gold.documents:,}",
+        "documents": f"{sum(each.documents for each in found.values()):,}",
         "all": f"{progress.total.documents:,}",
-        "words": f"{gold.words:,}",
+        "words": f"{sum(each.words for each in found.values()):,}",
         "spans": f"{sum(count for _class, count in progress.classes):,}",
     }
-    found = progress.gold_splits
     splits = {str(split.label): found[split] for split in Split if split in found}
     yield _markdown(amounts_table("splits", "", _("Split"), splits))
     if by_genre and any(progress.gold_genres):

@@ -58,7 +58,7 @@ class Progress:
 
     def __init__(self, project: Project, layers: QuerySet[Layer]) -> None:
         self.project = project
-        self._visible = layers
+        self._gold = reported_layers(layers).filter(kind=Layer.Kind.GOLD)  # a reopened one's too
         self._cases = cases_of(project).filter(calibration=False)
         self._layers = Layer.objects.filter(case__in=self._cases.exclude(stage=Stage.FLAGGED))
 
@@ -68,11 +68,11 @@ class Progress:
 
     @cached_property
     def gold_splits(self) -> dict[str, Amount]:
-        return self._amounts("document__split", Q(stage=Stage.GOLD))
+        return self._amounts("document__split", Q(gold__in=self._gold))
 
     @cached_property
     def gold_genres(self) -> dict[str, Amount]:
-        return self._amounts("document__genre", Q(stage=Stage.GOLD))
+        return self._amounts("document__genre", Q(gold__in=self._gold))
 
     @cached_property
     def total(self) -> Amount:
@@ -115,10 +115,9 @@ class Progress:
     def classes(self) -> list[tuple[EntityClass, int]]:
         """Each class with its number of gold spans."""
         current = Tagset.of(self.project.pk).current
-        gold = reported_layers(self._visible).filter(kind=Layer.Kind.GOLD)
         counts = Counter(
             class_id
-            for rows in gold.values_list("spans", flat=True).iterator()
+            for rows in self._gold.values_list("spans", flat=True).iterator()
             for _start, _end, class_id in {(row[0], row[1], current[row[2]]) for row in rows}
         )
         return [(each, counts[each.pk]) for each in self.project.classes.filter(merged_into=None)]

@@ -23,7 +23,7 @@ from annotator.projects.tagset import Tagset
 from annotator.reports import tasks
 from annotator.reports.models import CaseCounts
 from annotator.workflow.access import access_conference
-from annotator.workflow.adjudication import revise_gold
+from annotator.workflow.adjudication import reopen, revise_gold
 from annotator.workflow.assignments import assign
 from annotator.workflow.calibration import start_round
 from annotator.workflow.conference import Act, act, close_conference
@@ -384,6 +384,14 @@ def test_spreadsheets_hold_numbers_and_keep_text_as_text(done, get):
     assert (line["row"], float(line["value"]), line["note"]) == ("'=1+1", 2 / 3, "under 30 spans")
     name, f1, *_rest = load_workbook(io.BytesIO(get("api:report-xlsx").content))["genre"][2]
     assert (name.data_type, f1.value) == ("s", pytest.approx(2 / 3))
+
+
+def test_the_datasheet_counts_reopened_gold_as_an_export_does(project, chadi, get):
+    reopen(add_document(project, gold=[SALIM, AMMAN], genre="news"), chadi)
+    sheet = get("api:datasheet").text
+    assert "Gold documents: 1 of 1. Words: 3. Spans: 2." in sheet
+    assert "| Train | 1 | 3 |" in sheet
+    assert "| news | 1 | 3 |" in sheet
 
 
 def test_the_datasheet_describes_the_corpus_and_names_no_one(two_pairs, get):
