@@ -21,7 +21,7 @@ from ner_engine.text.tokens import tokenize
 Name = tuple[str, ...]  # a `name_key` for each token, so علي and على are two names
 
 _LONGEST_NAME: Final = 12  # tokens
-_NUMBERS: Final = "one eleven_head ones ten tens hundred hundreds scale scale_plural"
+_NUMBERS: Final = "one ones ten tens hundred hundreds scale scale_plural"
 _UNTAGGED, _IN_PART = "", " "  # beside class labels, which are never blank
 # Many names are also ordinary words, so plain mentions say little against a tagged one.
 _WEIGHTS: Final = {"class": 1.0, "untagged": 0.9, "boundary": 0.9, "clitic": 0.9, "tagged": 0.5}
