@@ -23,6 +23,7 @@ from benchmarks.peers.wifaq import Wifaq, as_jsonl
 from benchmarks.reports import annotated_documents
 from benchmarks.services import Postgres, Redis
 from benchmarks.texts import raw_documents
+from ner_engine.document import Document
 from ner_engine.tagger import warm_up
 
 WORDS: Final = 800_000
@@ -123,9 +124,10 @@ def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
 def _prepare(site: Wifaq, gold: bytes, people: int) -> list[Annotator]:
     site.create_project()
     site.import_file(gold)
-    waiting = annotated_documents(400 * people)  # each has more words than a run has seconds
-    texts = (f"{one.text} {number}" for number, one in enumerate(waiting))
-    site.import_file("".join(f"{json.dumps({'text': text})}\n" for text in texts).encode())
+    # The added word keeps these from being taken for the gold's own texts.
+    waiting = (Document(f"{one.text} جديد") for one in annotated_documents(400 * people))
+    long_enough = (one for one in waiting if len(one.text.split()) > SECONDS)
+    site.import_file(as_jsonl(replace(one, labelled=False) for one in long_enough))
     invitations = (
         site.post(f"{site.base}/invitations/", {"roles": ["annotator"]}) for _ in range(people)
     )

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from benchmarks.services import free_port
-from tests.faults.team import PROJECT, Admin, as_gold, invented_texts
+from tests.faults.team import Admin, as_gold, invented_texts
 from tests.servers import Site, running
 
 FULL = "disk is full"
