@@ -26,7 +26,7 @@ _SELECTED: Final = "per class, selected"
 def ways(setup: Setup) -> Report:
     """Table 2."""
     setup, selector = _prepare(setup)
-    return Report("3-way against 4-way", _notes(setup), _compare_ways(setup, selector))
+    return Report("3-way against 4-way", [_sizes(setup)], _compare_ways(setup, selector))
 
 
 def baselines(setup: Setup) -> Report:
@@ -64,7 +64,8 @@ def baselines(setup: Setup) -> Report:
         choices_table(details),
         conflicts_table(describe_conflicts(conflicts_in(selected, setup.test)), "test"),
     ]
-    return Report("Per-class feature selection", _notes(setup), tables, bars={"systems": "F1"})
+    notes = [f"Features: benajiba. {_sizes(setup)}"]
+    return Report("Per-class feature selection", notes, tables, bars={"systems": "F1"})
 
 
 def _prepare(setup: Setup) -> tuple[Setup, Selector]:
@@ -92,9 +93,9 @@ def _hold_out(setup: Setup) -> Setup:
     return replace(setup, train=train, dev=dev)
 
 
-def _notes(setup: Setup) -> list[str]:
+def _sizes(setup: Setup) -> str:
     sizes = f"{len(setup.train):,} train, {len(setup.dev):,} dev, {len(setup.test):,} test"
-    return [f"Features: benajiba. Documents: {sizes}."]
+    return f"Documents: {sizes}."
 
 
 def _by_genre(setup: Setup, found: dict[str, Layers]) -> Iterator[Table]:

@@ -232,3 +232,8 @@ def test_groups_give_eight_permutations_and_their_confusion(experiment):
     assert all(row["GPE"] > 0.5 for row in tables["groups"])
     confusion = {row["gold"]: row for row in tables["confusion"]}
     assert confusion["NAM"]["none"] > confusion["NAM"]["TIM"] == confusion["none"]["none"] == 0
+
+
+def test_ways_claims_no_features_that_it_does_not_use(save):
+    report = answer("experiment", "ways", save("train", items()[:5]), save("test", items()[5:7]))
+    assert report["notes"][0] == "Documents: 4 train, 1 dev, 2 test."
