@@ -53,6 +53,17 @@ def set_last_id(model: type[Model], value: int) -> None:
             cursor.execute(f"SELECT setval({_SEQUENCE}, %s)", [table, model._meta.pk.column, value])
 
 
+@contextmanager
+def in_any_order() -> Iterator[None]:
+    """Lets rows point to rows that come later, and checks every foreign key at the end."""
+    if connection.vendor != "sqlite":
+        with connection.cursor() as cursor:
+            # A migration that adds a foreign key makes it immediate for the whole transaction.
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+    yield
+    connection.check_constraints()
+
+
 def drop_tables() -> None:
     """Wifaq's own, of whatever version. Other tables in the database are left alone."""
     ours = ("django_", *(f"{app.label}_" for app in apps.get_app_configs() if app.models_module))

@@ -22,7 +22,7 @@ from django.db.models import Model
 
 from annotator.accounts.models import User
 from annotator.backup import layout
-from annotator.backup.database import drop_tables, set_last_id
+from annotator.backup.database import drop_tables, in_any_order, set_last_id
 from annotator.errors import Conflict
 from annotator.jobs.models import Worker
 from annotator.jobs.queries import worker_alive
@@ -45,15 +45,17 @@ def restore_backup(
         header = _read_header(archive, path)
         _make_way(overwrite)
         # SQLite changes tables only with its checks off, and switches them only between
-        # transactions. `check_constraints` makes up for them.
+        # transactions. `in_any_order` makes up for them.
         with connection.constraint_checks_disabled(), transaction.atomic():
             drop_tables()
             applied = [(app, name) for app, name in header["migrations"]]
             tables = layout.tables_of(_migrate_to(applied))
-            for number, (label, model) in enumerate(tables.items()):
-                progress(number / len(tables))
-                _fill(model, header["tables"][label], archive, layout.table_entry(label))
-            connection.check_constraints()
+            with in_any_order():
+                for number, label in enumerate(sorted(tables)):
+                    progress(number / len(tables))
+                    _fill(
+                        tables[label], header["tables"][label], archive, layout.table_entry(label)
+                    )
             _store_files(archive, header["files"])
             _migrate_to(MigrationLoader(None).graph.leaf_nodes())
     return header
