@@ -1,0 +1,1 @@
+"""Stands for a later Wifaq: the same site, with one more migration, which changes data."""

@@ -1,0 +1,121 @@
+"""Every version must open, whole, what each earlier one left in tests/fixtures/."""
+
+import json
+import lzma
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+from django.urls import reverse
+
+from annotator.backup.saving import write_backup
+from ner_engine.tagger import Tagger
+from tests.fixtures.make import FIGURES
+from tests.servers import ROOT, Site, running
+from tests.site.remote import api, signs_in
+
+LATER = {"WIFAQ_SETTINGS_MODULE": "tests.later_version.settings"}
+RELEASES = sorted(path.parent for path in (ROOT / "tests" / "fixtures").glob("*/backup.zip"))
+every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    with running(Site(tmp_path / "home", tmp_path)) as site:
+        yield site
+
+
+def unpacked(path):
+    return lzma.decompress(path.read_bytes())
+
+
+def unpack_files(release, folder):
+    shutil.unpack_archive(release / "files.zip", folder)
+
+
+def records(lines):
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+def assert_holds_the_project(site, release):
+    """A later version may add to what it exports, and lose nothing."""
+    exported = records(site.output("export", "demo", "--layer", "all"))
+    pinned = records(unpacked(release / "export.jsonl.xz"))
+    assert [
+        {key: new[key] for key in old} for old, new in zip(pinned, exported, strict=True)
+    ] == pinned
+    report = json.loads(site.output("report", "demo", "--json"))
+    figures = json.loads((release / "report.json").read_text())
+    assert {name: report[name] for name in FIGURES} == pytest.approx(figures)
+
+
+def assert_is_the_site(site, release):
+    site.env["WIFAQ_SETTINGS_MODULE"] = ""  # with the real password hashers
+    server = site.serve("--no-worker", "--web-processes", 1)
+    assert signs_in(server, "hala")
+    with api(server, site.output("user", "token", "hala").strip()) as client:
+        model = client.get(reverse("api:model-file", args=["demo", 1]))
+        found = client.get(reverse("api:search", args=["demo"]), params={"q": "المطار"})
+    assert model.is_success
+    assert "المطار" in found.text
+    assert_holds_the_project(site, release)
+
+
+@every_release
+def test_its_database_opens(new_site, release):
+    unpack_files(release, new_site.home / "files")
+    (new_site.home / "wifaq.sqlite3").write_bytes(unpacked(release / "wifaq.sqlite3.xz"))
+    assert_is_the_site(new_site, release)
+
+
+@every_release
+def test_its_backup_restores(new_site, release):
+    new_site.output("restore", release / "backup.zip")
+    assert_is_the_site(new_site, release)
+
+
+@every_release
+def test_its_project_archive_opens(empty_site, release):
+    empty_site.output("unarchive", release / "archive.zip")
+    assert_holds_the_project(empty_site, release)
+
+
+@every_release
+def test_jm2_its_model_predicts_what_it_did(release, tmp_path):
+    unpack_files(release, tmp_path)
+    (model,) = (tmp_path / "models").iterdir()
+    tagger, pinned = Tagger.load(model), records((release / "predictions.jsonl").read_bytes())
+    assert sum(len(document["spans"]) for document in pinned) > 100
+    for document in pinned:
+        found = tagger.tag(document["text"])
+        assert [(span.start, span.end, span.label) for span in found] == [
+            (span["start"], span["end"], span["label"]) for span in document["spans"]
+        ]
+        confidences = [span["confidence"] for span in document["spans"]]
+        assert [span.confidence for span in found] == pytest.approx(confidences, abs=1e-3)
+
+
+def test_a_database_is_copied_aside_before_it_is_migrated(empty_site):
+    empty_site.output("project", "add", "news", "--name", "Before")
+    assert not list(empty_site.home.glob("before-*"))
+
+    server = empty_site.serve("--no-worker", "--web-processes", 1, **LATER)
+
+    assert "Migrated" in empty_site.output("project", "list", **LATER)
+    (copy,) = empty_site.home.glob("before-upgrade-*")
+    with closing(sqlite3.connect(copy)) as database:
+        assert database.execute("SELECT name FROM projects_project").fetchall() == [("Before",)]
+    assert stat.S_IMODE(copy.stat().st_mode) == 0o600
+    assert str(copy) in server.output
+
+
+def test_a_later_version_restores_a_backup_through_its_migrations(
+    transactional_db, project, postgres, new_site, tmp_path
+):
+    with (tmp_path / "old.zip").open("wb") as out:
+        write_backup(out, float)
+    for database in ("", postgres.url):
+        new_site.output("restore", "old.zip", **LATER, DATABASE_URL=database)
+        assert "Migrated" in new_site.output("project", "list", **LATER, DATABASE_URL=database)
