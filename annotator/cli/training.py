@@ -1,7 +1,7 @@
 """What the commands that train on files share."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final
@@ -41,11 +41,14 @@ def check_output(output: Path, inputs: Iterable[Path | None], option: str = "-o"
 
 
 def read_split(path: Path, split: str, **reading: Any) -> list[Document]:
+    return pick_split(list(read_documents([path], **reading)), path, split)
+
+
+def pick_split(documents: Sequence[Document], path: Path, split: str) -> list[Document]:
     """The labelled documents. If some state this split, those that state another are left out.
 
     Dev and test documents are never trained on, and test documents never stand in for dev.
     """
-    documents = list(read_documents([path], **reading))
     allowed: set[str | None] = {None, split}
     if split != "train" and all(document.split != split for document in documents):
         allowed |= {"train", "dev"}

@@ -103,18 +103,14 @@ def _by_genre(setup: Setup, found: dict[str, Layers]) -> Iterator[Table]:
     for place, document in enumerate(setup.test):
         places[genre_of(document) or "no genre"].append(place)
     if len(places) > 1:
-        gold = setup.gold
-        rows = [
-            cells(
-                genre,
-                *(
-                    score([gold[at] for at in own], [spans[at] for at in own]).f1
-                    for spans in found.values()
-                ),
-            )
-            for genre, own in sorted(places.items())
-        ]
-        yield Table("genres", "F1 by genre", "", ["Genre", *found], rows)
+        rows = []
+        for genre, own in sorted(places.items()):
+            gold, best = ([layers[at] for at in own] for layers in (setup.gold, found[_SELECTED]))
+            for name, layers in found.items():
+                spans = [layers[at] for at in own]
+                rows.append([*cells(genre, name, score(gold, spans).f1), gain(gold, spans, best)])
+        columns = ["Genre", "System", "F1", "Gain from selection"]
+        yield Table("genres", "By genre", "", columns, rows)
 
 
 def _compare_ways(setup: Setup, selector: Selector) -> list[Table]:

@@ -100,13 +100,13 @@ def schemes(setup: Setup) -> Report:
         for count, words in sizes.items()
     ]
     gold = relabel(setup.gold, maps["CoNLL"])
-    names = {name: relabel(found[max(sizes), name], _CONLL) for name in maps}
+    names = {run: relabel(spans, _CONLL) for run, spans in found.items()}
     rows = [
         [
-            *cells(name, len(set(maps[name].values())), score(gold, spans).f1),
-            gain(gold, names["CoNLL"], spans),
+            *cells(sizes[count], name, len(set(maps[name].values())), score(gold, spans).f1),
+            gain(gold, names[count, "CoNLL"], spans),
         ]
-        for name, spans in names.items()
+        for (count, name), spans in names.items()
     ]
     note = "The paper's 3, 8 and 18 classes, as far as the data has them. The first two merge "
     note += "GPE with LOC."
@@ -115,8 +115,8 @@ def schemes(setup: Setup) -> Report:
         Table(
             "names",
             "F1 on PER, ORG and LOC alone",
-            "From all the training data, with GPE counted as LOC.",
-            ["Scheme", "Classes", "F1", "Against CoNLL"],
+            "The same spans for every scheme, with GPE counted as LOC.",
+            ["Words", "Scheme", "Classes", "F1", "Against CoNLL"],
             rows,
         ),
     ]

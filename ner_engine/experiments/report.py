@@ -21,7 +21,8 @@ Layers = Sequence[Sequence[Span]]
 _METHOD: Final = (
     "Scores are of exact spans on the test documents, from one training each. Brackets hold the "
     f"95% interval of a difference in F1, from a paired bootstrap of {RESAMPLES:,} resamples of "
-    "the test documents. † marks a difference that rests on few entities."
+    "the test documents; a single document cannot be resampled, and gives none. † marks a "
+    "difference that rests on few entities."
 )
 
 

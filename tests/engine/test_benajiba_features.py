@@ -1,4 +1,5 @@
 from dataclasses import replace
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -134,3 +135,13 @@ def test_the_analysis_agrees_with_a_treebank():
     cuts, tags, _ = (row.measured for row in accuracy(treebank[-60:]))
     assert cuts > 0.96
     assert tags > 0.85
+
+
+def test_the_features_of_saved_models_do_not_change():
+    """If this fails, raise `sets.VERSION` and keep the old code for the old models."""
+    lists = {"gazetteers": {"PER": ["سالم حداد"]}, "nationalities": ["المصري"], "window": 1}
+    features = FeatureSet.unpack(FEATURES.pack() | {"resources": lists})
+    text = "وقال الوزير المصري لسالم حداد إن بلاده لن توقع اتفاقيتين مع فرنسا، وسيزورها في 3 مايو."
+    found = features.extract(features.tokenise([Document(text)]))
+    digest = sha256(b"".join(own[:, rows].tobytes() for _, (own, rows) in found))
+    assert digest.hexdigest()[:16] == "ccef5b9992b0fc1b"

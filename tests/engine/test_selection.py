@@ -127,12 +127,13 @@ def test_two_voters_give_an_ordinary_model_with_a_classifier_for_a_genre(save, t
 
 def test_changing_the_test_data_changes_no_choice(save, tmp_path):
     train, page = save("train", items()[:12]), tmp_path / "page.html"
+    mixed = [replace(one, meta={"genre": "ab"[at % 2]}) for at, one in enumerate(items()[12:40])]
     spoiled = [replace(one, spans=[Span(0, 2, "<b>")]) for one in items()[40:50]]
     one, other = (
         answer(
             "experiment", "baselines", train, save("test", test), "--learner", "svm", "--html", page
         )["tables"]
-        for test in (items()[12:40], spoiled)
+        for test in (mixed, spoiled)
     )
     assert (one["choices"], one["ranking-svm"]) == (other["choices"], other["ranking-svm"])
     assert [row["dev_f1"] for row in one["systems"]] == [row["dev_f1"] for row in other["systems"]]
@@ -140,6 +141,8 @@ def test_changing_the_test_data_changes_no_choice(save, tmp_path):
     assert one["systems"][-1]["f1"] > one["systems"][0]["f1"] > 0  # selected; most frequent tag
     assert one["systems"][0]["gain_from_selection"]["low"] > 0
     assert [row["class"] for row in one["ways"]] == ["GPE", "PER", "All"]
+    assert {row["genre"] for row in one["genres"]} == {"a", "b"}
+    assert one["genres"][0]["gain_from_selection"]["low"] > 0
     html = page.read_text(encoding="utf-8")
     assert "<svg" in html
     assert "<b>" not in html
@@ -221,9 +224,9 @@ def test_ablation_tries_each_family_alone_and_left_out(experiment):
 
 def test_schemes_have_three_eight_and_all_classes(experiment):
     tables = experiment("schemes")
-    assert [row["classes"] for row in tables["names"]] == [3, 8, 18]
+    assert [row["classes"] for row in tables["names"]] == [3, 8, 18] * 3
     assert len(tables["schemes"]) == 3
-    assert all(row["f1"] > 0.5 for row in tables["names"])
+    assert all(row["f1"] > 0.5 for row in tables["names"][-3:])
 
 
 def test_groups_give_eight_permutations_and_their_confusion(experiment):
@@ -237,3 +240,12 @@ def test_groups_give_eight_permutations_and_their_confusion(experiment):
 def test_ways_claims_no_features_that_it_does_not_use(save):
     report = answer("experiment", "ways", save("train", items()[:5]), save("test", items()[5:7]))
     assert report["notes"][0] == "Documents: 4 train, 1 dev, 2 test."
+
+
+def test_an_export_is_divided_by_the_splits_that_it_states(save):
+    splits = ["train"] * 5 + ["dev"] * 3 + ["test"] * 2
+    export = save(
+        "export", [replace(one, split=s) for one, s in zip(items(), splits, strict=False)]
+    )
+    notes = answer("experiment", "ways", export, export)["notes"]
+    assert "5 train, 3 dev, 2 test" in notes[0]

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from annotator.cli import training
-from annotator.cli.files import input_options
+from annotator.cli.files import input_options, read_documents
 from annotator.cli.name_lists import name_list_option
 from annotator.cli.training import INPUT, OUTPUT
 from ner_engine.experiments.names import EXPERIMENTS
@@ -17,7 +17,9 @@ from ner_engine.learners.names import FEATURE_SETS, LINEAR_LEARNERS
 @click.argument("name", type=click.Choice(list(EXPERIMENTS)), metavar="NAME")
 @click.argument("train", type=INPUT)
 @click.argument("test", type=INPUT)
-@click.option("--dev", type=INPUT, help="For ways and baselines.  [default: TRAIN's last fifth]")
+@click.option(
+    "--dev", type=INPUT, help="For ways and baselines.  [default: TRAIN's dev or last fifth]"
+)
 @click.option(
     "--learner",
     "learners",
@@ -64,9 +66,11 @@ def command(
         raise click.UsageError(f"{name} takes one --learner")
     if html:
         training.check_output(html, [train, test, dev], "--html")
-    taught = training.read_split(train, "train", **reading)
+    documents = list(read_documents([train], **reading))
+    taught = training.pick_split(documents, train, "train")
     tested = training.read_split(test, "test", **reading)
-    tuned = training.read_split(dev, "dev", **reading) if dev else []
+    stated = [one for one in documents if per_class and one.labelled and one.split == "dev"]
+    tuned = training.read_split(dev, "dev", **reading) if dev else stated
     training.warn_of_repeats([*taught, *tuned], tested, "test")
 
     experiment = getattr(import_module(f"ner_engine.experiments.{EXPERIMENTS[name]}"), name)
