@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -53,6 +54,15 @@ def test_selection_fans_out_and_shows_its_choices(client, project, dalia):
     assert ", ".join(details["choices"][0]["features"]) in page
     assert page.count("<strong>1</strong>") == 2  # the best feature with each learner
     assert "<i>" not in page
+
+
+def test_real_workers_share_the_trainings(site, project):
+    add_two_genres(project)
+    site.work("--training-processes", 2)
+    result = json.loads(site.output("retrain", "news", "--learner", "selection", "--json"))
+    assert (result["learner"], result["live"]) == ("selection", True)
+    parts = Job.objects.filter(parent__isnull=False)
+    assert list(parts.values_list("state", flat=True)) == [State.DONE] * 4
 
 
 def test_cancelling_selection_stops_its_parts(project, monkeypatch):
