@@ -2,13 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
-from typing import Final
+from typing import Any, Final
 
 from annotator.demo.news_items import read_news_items
 from benchmarks import texts
@@ -108,20 +108,25 @@ def _tagging(bench: Bench, data: Path, size: int, ours: Path, theirs: Path) -> I
     text = "\n".join(document.text for document in documents)
     words, plain = len(text.split()), bench.folder / "raw.txt"
     plain.write_text(text, encoding="utf-8")
-    peer = words / run_process([*_BASELINE, "tag", plain, theirs], cores=1).seconds
+
+    def speed(process: Callable[..., Finished], *arguments: Any) -> float:
+        """The median of three, because one run of two seconds can be a fifth out."""
+        return words / median(process(*arguments, cores=1).seconds for _ in range(3))
+
+    peer = speed(run_process, [*_BASELINE, "tag", plain, theirs])
     inputs = {
         "one text file": plain,
         f"{len(documents):,} text files": bench.write("raw", documents, "text"),
     }
     for name, path in inputs.items():
-        speed = words / bench.wifaq("tag", path, "--model", ours, cores=1).seconds
+        own = speed(bench.wifaq, "tag", path, "--model", ours)
         figure = f"tagging {words:,} words, {name}"
-        yield Row(figure, speed, "words/s", peer, 10 * peer, higher_is_better=True)
+        yield Row(figure, own, "words/s", peer, 10 * peer, higher_is_better=True)
 
     wide, items = bench.folder / "wide.wifaq", bench.write("demo.jsonl", read_news_items(), "jsonl")
     bench.wifaq("train", items, "-o", wide)
-    seconds = bench.wifaq("tag", plain, "--model", wide, cores=1).seconds
-    yield Row("tagging that one file with 18 classes and the rules", words / seconds, "words/s")
+    own = speed(bench.wifaq, "tag", plain, "--model", wide)
+    yield Row("tagging that one file with 18 classes and the rules", own, "words/s")
 
 
 def _wikifane(bench: Bench, data: Path, scale: float) -> Iterator[Row]:
