@@ -81,7 +81,7 @@ class Desk:
             self.page.keyboard.press(key)
 
     def saved(self):
-        expect(self.save_state).to_have_text("Saved")
+        expect(self.save_state).to_have_attribute("data-state", "saved")
 
     def boxes(self, letters, after=""):
         """Where the first `letters` that follow `after` are."""

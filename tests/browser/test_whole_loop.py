@@ -86,9 +86,9 @@ def test_four_people_run_the_whole_loop(project, amal, badr, chadi, dalia, sign_
     click(admin, _("Import"), **A_JOB)
     helped = Suggestions.objects.exclude(spans=[]).order_by("case")
     wait_until(lambda: helped.count() >= DONE_TOGETHER + 2, "the cold-start suggestions")
-    cases = [each.case for each in helped if len(each.spans) > 1]
+    cases = [each.case for each in helped if len(each.spans) > 1][: DONE_TOGETHER + 2]
     set_priority(project, [case.pk for case in cases], 1)
-    finished, started, fresh = cases[:DONE_TOGETHER], *cases[DONE_TOGETHER : DONE_TOGETHER + 2]
+    finished, (started, fresh) = cases[:DONE_TOGETHER], cases[DONE_TOGETHER:]
 
     # Amal calls each first word a person, and Badr an organisation.
     first, second = sign_in(amal), sign_in(badr)
@@ -105,8 +105,8 @@ def test_four_people_run_the_whole_loop(project, amal, badr, chadi, dalia, sign_
         take_next(first)
         partner = arrive(first, "conference", case)
         proposer.press("=")
-        partner.button(_("Agree")).first.click()
-        proposer.button(_("Close the conference")).click()
+        partner.page.locator("#selected .button-row .primary").click()  # agrees
+        proposer.page.locator("#submit").click()
 
     judge = sign_in(chadi)
     take_next(judge)
