@@ -12,6 +12,8 @@ import { firstIndex } from "./offsets.js";
 /** @typedef {{x: number, y: number}} Point */
 
 const TOUCHING = 1.5; // pixels between two runs of one line that count as no gap
+const SET_FIRST = 8000; // characters; more than two screens
+const SET_REST_AFTER = 100; // milliseconds from the first frame
 
 /** @type {(box: Box) => number} */
 export const middleOf = (box) => (box.top + box.bottom) / 2;
@@ -36,6 +38,8 @@ function cheapest(items, cost) {
 export class Layout {
   #range = new Range();
   #blocks;
+  // Shaping Arabic is most of a long document's opening, so the text past here waits a moment.
+  #setUpTo = Number.POSITIVE_INFINITY;
 
   /**
    * @param {HTMLElement} host
@@ -51,8 +55,18 @@ export class Layout {
       const paragraph = element("p", { class: `zone zone-${zone.kind}`, dir: direction, lang });
       paragraph.append(node);
       host.append(paragraph);
-      return { ...zone, node };
+      return { ...zone, node, paragraph };
     });
+    const later = this.#blocks.filter(({ start }) => start > zones[0].start + SET_FIRST);
+    if (!later.length) return;
+    for (const { paragraph } of later) paragraph.hidden = true;
+    this.#setUpTo = later[0].start;
+    requestAnimationFrame(() => setTimeout(() => this.#setRest(), SET_REST_AFTER));
+  }
+
+  #setRest() {
+    this.#setUpTo = Number.POSITIVE_INFINITY;
+    for (const { paragraph } of this.#blocks) paragraph.hidden = false;
   }
 
   /** @param {number} offset */
@@ -62,6 +76,7 @@ export class Layout {
 
   /** @param {Extent} extent */
   #rectangles(extent) {
+    if (extent.end > this.#setUpTo) this.#setRest();
     const { text } = this.passage;
     /** @type {DOMRect[]} */
     const found = [];
@@ -123,7 +138,11 @@ export class Layout {
 
   /** The index of the first word whose line lies below a height. @param {number} y */
   firstWordBelow(y) {
-    return firstIndex(this.passage.words.length, (index) => middleOf(this.wordBox(index)) > y);
+    const { words } = this.passage;
+    const isBelow = (/** @type {number} */ index) => middleOf(this.wordBox(index)) > y;
+    const set = firstIndex(words.length, (index) => words[index].end > this.#setUpTo);
+    const found = firstIndex(set, isBelow);
+    return found < set ? found : firstIndex(words.length, isBelow);
   }
 
   /** The words of the line nearest a height, with their boxes. @param {number} y */
