@@ -92,8 +92,6 @@ ALLOWED = {entry: people for people, entries in TABLE.items() for entry in entri
 BODIES = {
     "api:send-back": {"to": "annotation", "note": "Look again."},
     "api:document-rulings": {"start": 0, "end": 3, "class_id": None, "reason": "A verb."},
-    "api:class-merge": {"into": 2},
-    "class-merge": {"into": 2},
     "class-move": {"steps": 1},
 }
 NEED_A_WORKER = {"api:second-opinion"}
@@ -153,7 +151,10 @@ class Visitors:
 
     def try_route(self, person, method, route, **instead):
         url = self.furnished.url(route, **instead)
-        return self.ask(person, method, url, BODIES.get(route.name) if method == "POST" else None)
+        body = BODIES.get(route.name)
+        if route.name.endswith("class-merge"):
+            body = {"into": self.furnished.project.classes.last().pk}
+        return self.ask(person, method, url, body if method == "POST" else None)
 
 
 @pytest.fixture(scope="module")
