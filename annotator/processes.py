@@ -53,7 +53,10 @@ class Child:
 
 
 def _run(parent: int, function: str, arguments: tuple[Any, ...]) -> None:
-    os.setsid()  # Ctrl-C reaches only the parent, which stops its children in order
+    # Ctrl-C then reaches only the parent, which stops its children in order. Not setsid: Linux
+    # shares the CPU equally between those groups, so a worker's lower priority would do nothing.
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # it may log to the terminal from the background
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
