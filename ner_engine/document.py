@@ -33,3 +33,8 @@ class Document:
     sentences: Sequence[Range] | None = None
     # One value for each of `tokens`, such as "pos" and "chunk".
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def states_spans(self) -> bool:
+        """Whether a writer has `spans` to give, be they none at all."""
+        return self.labelled or bool(self.spans)

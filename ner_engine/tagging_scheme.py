@@ -30,11 +30,10 @@ def clean_tag(tag: str) -> str | None:
     return tag.upper() if tag.islower() else tag[0].upper() + tag[1:]
 
 
-def decode(tags: Sequence[str], *, strict: bool = False) -> list[Entity]:
+def decode(tags: Sequence[str]) -> list[Entity]:
     """The entities of one sentence, in any scheme.
 
-    As in conlleval, `I-` opens an entity where none of its class is open. `strict` is IOB2 to
-    the letter, which discards such an entity.
+    As in conlleval, `I-` opens an entity where none of its class is open.
     """
     entities: list[Entity] = []
     continues_at = -1
@@ -44,8 +43,6 @@ def decode(tags: Sequence[str], *, strict: bool = False) -> list[Entity]:
         prefix, label = tag[0], tag[2:]
         if index == continues_at and prefix in "IMEL" and label == entities[-1][2]:
             entities[-1] = (entities[-1][0], index + 1, label)
-        elif strict and prefix != "B":
-            continue
         else:
             entities.append((index, index + 1, label))
         continues_at = -1 if prefix in "ELSU" else index + 1
@@ -86,21 +83,6 @@ def cover(tokens: Sequence[Range], span: Span) -> Entity:
     if first and tokens[first - 1][1] > span.start:
         first -= 1
     return first, max(first, bisect_left(tokens, (span.end,))), span.label
-
-
-def to_tags(tokens: Sequence[Range], spans: Iterable[Span], scheme: str = "IOB2") -> list[str]:
-    """Tag whole tokens. Where spans share a token, the earlier wins, then the longer."""
-    entities: list[Entity] = []
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        entity = cover(tokens, span)
-        if entity[0] < entity[1] and (not entities or entities[-1][1] <= entity[0]):
-            entities.append(entity)
-    return encode(entities, len(tokens), scheme)
-
-
-def to_spans(tokens: Sequence[Range], tags: Sequence[str], *, strict: bool = False) -> list[Span]:
-    entities = decode(tags, strict=strict)
-    return [Span(tokens[first][0], tokens[last - 1][1], label) for first, last, label in entities]
 
 
 def split_tokens(tokens: Sequence[Range], spans: Iterable[Span]) -> list[Range]:

@@ -143,7 +143,7 @@ def _most_frequent(selector: Selector, documents: Sequence[Document]) -> Layers:
     """Each token takes the tag that training gave it most often, or O if it is new."""
     train, tokens = selector.tokens, selector.features.tokenise(documents)
     gold = train.gold()
-    tags = TagSet.of(sorted({located.span.label for located in gold}))
+    tags = TagSet.of_gold(gold)
     counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for word, tag in zip(train.ids.tolist(), tags.encode(gold, train).tolist(), strict=True):
         counts[train.plain[word]][tag] += 1

@@ -69,7 +69,7 @@ def _predict(shared: Variants, variant: Variant) -> Layers:
         return [[] for _ in shared.test.documents]
     groups = tuple(variant.groups or shared.features.groups)
     stop = tokens.document_bounds[variant.documents or -1]
-    tags = TagSet.of(sorted({located.span.label for located in gold}))
+    tags = TagSet.of_gold(gold)
     matrix = replace(shared.examples.matrix, numbers=shared.examples.matrix.numbers[:stop])
     examples = Examples(
         matrix.only(groups),

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ner_engine.compiled import kernel
-from ner_engine.text.hashing import Indexes, Keys, code_points
+from ner_engine.text.characters import code_points
+from ner_engine.text.hashing import Indexes, Keys
 
 Floats = NDArray[np.floating]
 

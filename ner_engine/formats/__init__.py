@@ -2,7 +2,6 @@
 
 from ner_engine.formats.inputs import Input
 from ner_engine.formats.label_map import read_label_map
-from ner_engine.formats.layers import split_layers
 from ner_engine.formats.meta import ORIGIN, PIECE_OF, origin, own_meta
 from ner_engine.formats.reader import read
 from ner_engine.formats.registry import FORMATS, Format
@@ -23,6 +22,5 @@ __all__ = [
     "read",
     "read_label_map",
     "safe_cell",
-    "split_layers",
     "write",
 ]

@@ -138,7 +138,7 @@ def member_texts(records: Iterable[Record], *, exports_only: bool) -> set[tuple[
 def write(documents: Iterable[Document], out: IO[bytes], writing: Writing) -> None:
     for document in documents:
         record: Record = {"text": document.text}
-        if document.labelled or document.spans:
+        if document.states_spans:
             units = Utf16(document.text).to_units
             record["label"] = [[units(s.start), units(s.end), s.label] for s in document.spans]
         out.write(json_line(record | carry(document) | {_UNIT_KEY: UTF16}))

@@ -103,7 +103,7 @@ def to_record(document: Document) -> Record:
     record = {
         "id": document.id,
         "text": document.text,
-        "spans": _span_records(document.spans) if document.labelled or document.spans else None,
+        "spans": _span_records(document.spans) if document.states_spans else None,
         "meta": own_meta(document),
         "split": document.split,
         "layers": {name: _span_records(spans) for name, spans in document.layers.items()} or None,

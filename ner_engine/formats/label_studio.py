@@ -158,7 +158,7 @@ def write(documents: Iterable[Document], out: IO[bytes], writing: Writing) -> No
             {"result": _results(document.text, spans), _ANNOTATOR_KEY: name}
             for name, spans in document.layers.items()
         ]
-        if document.labelled or document.spans:
+        if document.states_spans:
             gold = {"result": _results(document.text, document.spans), "ground_truth": True}
             annotations.insert(0, gold)  # type: ignore[arg-type]
         task = {"data": {"text": document.text, **carry(document)}, "annotations": annotations}

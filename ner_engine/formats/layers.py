@@ -15,15 +15,6 @@ from ner_engine.formats.part import ANNOTATORS_FOLDER, Part
 from ner_engine.formats.report import Report
 
 
-def split_layers(documents: Iterable[Document]) -> dict[str, list[Document]]:
-    """For each annotator, the documents that they finished, with their layer as the spans."""
-    by_annotator: dict[str, list[Document]] = {}
-    for document in documents:
-        for name in document.layers:
-            by_annotator.setdefault(name, []).append(take_layer(document, name))
-    return by_annotator
-
-
 def take_layer(document: Document, name: str) -> Document:
     spans = document.layers.get(name)
     return replace(document, spans=spans or (), labelled=spans is not None, layers={})

@@ -65,9 +65,8 @@ def _document(reading: Reading, line: int, opening: str, body: str, annotated: b
     for open_names, block, block_line in _blocks(body, line):
         name = open_names[-1] if open_names else "text"
         if not annotated and (name == "p" or name in _HEADINGS):
-            block = " ".join(
-                filter(None, map(str.strip, block.split("\n")))
-            )  # wire copy is wrapped
+            wrapped_lines = map(str.strip, block.split("\n"))
+            block = " ".join(filter(None, wrapped_lines))
         text, found = _inline(reading, block, block_line, position)
         outside_text = has_text_element and "text" not in open_names and name != "text"
         if name in _HEADINGS:

@@ -193,22 +193,11 @@ def table_rows(document: Document) -> list[list[str | int]]:
     rows: list[list[str | int]] = [
         [name, text, document.split or "", orjson.dumps(meta).decode() if meta else "", *[""] * 5]
     ]
-    agreed = {"": document.spans} if document.labelled or document.spans else {}
+    agreed = {"": document.spans} if document.states_spans else {}
     for annotator, spans in {**agreed, **document.layers}.items():
+        owner = [name, "", "", "", annotator]
         rows += [
-            [
-                name,
-                "",
-                "",
-                "",
-                annotator,
-                span.start,
-                span.end,
-                span.label,
-                text[span.start : span.end],
-            ]
+            [*owner, span.start, span.end, span.label, text[span.start : span.end]]
             for span in spans
-        ]
-        if not spans:
-            rows.append([name, "", "", "", annotator, "", "", OUTSIDE, ""])
+        ] or [[*owner, "", "", OUTSIDE, ""]]
     return [list(map(safe_cell, row)) for row in rows]

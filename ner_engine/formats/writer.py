@@ -89,7 +89,7 @@ def _count_losses(
             "tokens": document.tokens or document.sentences,
             "columns": document.columns,
             "confidence": any(span.confidence is not None for span in document.spans),
-            "unlabelled": not (document.labelled or document.spans or layers_alone),
+            "unlabelled": not (document.states_spans or layers_alone),
         }
         for kind, present in holds.items():
             if present and kind not in row.keeps:
@@ -141,7 +141,7 @@ def _files(
             f"{ANNOTATORS_FOLDER}/{free_name(annotator, folders)}/": take_layer(document, annotator)
             for annotator in layers
         }
-        if document.labelled or document.spans or not layers:
+        if document.states_spans or not layers:
             versions = {"": document, **versions}
         for folder, version in versions.items():
             labels.update(span.label for span in version.spans)

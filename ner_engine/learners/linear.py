@@ -82,7 +82,7 @@ def gather_examples(features: FeatureSet, tokens: Tokens) -> Examples:
     gold = tokens.gold()
     if not gold:
         raise InputError("train-no-entities", "no entity covers a word, so none can be learnt")
-    tags = TagSet.of(sorted({located.span.label for located in gold}))
+    tags = TagSet.of_gold(gold)
     path = tags.encode(gold, tokens)
     limit = _MOST_WEIGHTS // len(tags.names)
     matrix = FeatureMatrix.build(features.extract(tokens), path > 0, limit)

@@ -22,6 +22,10 @@ class TagSet:
     def of(cls, labels: Iterable[str], others: Sequence[str] = ()) -> "TagSet":
         return cls(("O", *(f"{place}-{label}" for label in labels for place in "BI"), *others))
 
+    @classmethod
+    def of_gold(cls, gold: Iterable[Located]) -> "TagSet":
+        return cls.of(sorted({located.span.label for located in gold}))
+
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(name[2:] for name in self.names if name.startswith("B-"))

@@ -71,7 +71,7 @@ class Part(NamedTuple):
         cls, tokens: Tokens, sizes: Sequence[int], labels: Sequence[str], nested: bool
     ) -> "Part":
         outermost = tokens.gold()
-        in_entity = TagSet.of({one.span.label for one in outermost}).encode(outermost, tokens) > 0
+        in_entity = TagSet.of_gold(outermost).encode(outermost, tokens) > 0
         paths = np.zeros((len(labels), len(tokens)), np.uint8)
         for row, label in enumerate(labels):
             own = tokens.gold(label) if nested else [o for o in outermost if o.span.label == label]
@@ -105,8 +105,7 @@ class Material:
         """With the training tokens. `settings` are `ways` and `seed`."""
         tokens = features.tokenise([document for one in sets for document in one.train])
         dev = features.tokenise([document for one in sets for document in one.dev])
-        labels = sorted({span.label for document in tokens.documents for span in document.spans})
-        labels = [label for label in labels if tokens.gold(label)] if nested else _outer(tokens)
+        labels = _learnable_labels(tokens, nested)
         if not labels:
             raise InputError("train-no-entities", "the documents have no entities to learn from")
         train_part = Part.of(tokens, [len(one.train) for one in sets], labels, nested)
@@ -123,9 +122,10 @@ class Material:
         ]
         groups, keys = zip(*rows, strict=True)
         names = [one.name for one in sets]
-        return cls(
+        material = cls(
             labels, names, matrix, train_part, dev_part, np.array(keys), groups, **settings
-        ), tokens
+        )
+        return material, tokens
 
     def voters(self, label: str) -> list[str]:
         """The data sets that have the class both to learn from and to judge on."""
@@ -185,8 +185,11 @@ class Material:
         return cls(matrix=matrix, train=train, dev=dev, dev_keys=keys, **header["material"])
 
 
-def _outer(tokens: Tokens) -> list[str]:
-    return sorted({located.span.label for located in tokens.gold()})
+def _learnable_labels(tokens: Tokens, nested: bool) -> list[str]:
+    if not nested:
+        return list(TagSet.of_gold(tokens.gold()).labels)
+    labels = {span.label for document in tokens.documents for span in document.spans}
+    return [label for label in sorted(labels) if tokens.gold(label)]
 
 
 def _codes(found: Found, tokens: int) -> Indexes:

@@ -161,16 +161,3 @@ def compound_spellings(name: str) -> tuple[str, str]:
     """A name's key with عبد joined to the word after it, and with the two apart."""
     key = name_key(name)
     return key.replace("عبد ال", "عبدال"), key.replace("عبدال", "عبد ال")
-
-
-def same_name(a: str, b: str) -> bool:
-    """Whether two spans' texts are one name, clitics and spellings of alif aside."""
-    first_a, _, rest_a = compound_spellings(a)[0].partition(" ")
-    first_b, _, rest_b = compound_spellings(b)[0].partition(" ")
-    if rest_a != rest_b:
-        return False
-    # Cutting both sides would make one name of كيري and بيري.
-    return any(
-        form in (first_a, first_b) or rest_a or is_sure_base(form)
-        for form in {*name_forms(first_a)} & {*name_forms(first_b)}
-    )

@@ -11,6 +11,8 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
+from ner_engine.text.characters import code_points
+
 Keys = NDArray[np.uint64]
 Indexes = NDArray[np.integer]
 
@@ -18,10 +20,6 @@ _BASE: Final = 0x9E3779B97F4A7C15
 _INVERSE: Final = pow(_BASE, -1, 2**64)
 _EMPTY: Final = np.uint64(0x2545F4914F6CDD1D)  # keeps 0 free to mean "no key"
 _SCRAMBLER: Final = np.uint64(0xD6E8FEB86659FD93)
-
-
-def code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 class Letters:

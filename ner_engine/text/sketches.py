@@ -10,6 +10,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
+from ner_engine.text.characters import CharacterTable, code_points
 from ner_engine.text.normalise import search_key, strip_marks
 
 Sketch = NDArray[np.uint32]
@@ -22,8 +23,7 @@ _EMPTY: Final = 0xFFFFFFFF
 _KEYS: Final = 12  # texts at the threshold share none of this many smallest hashes once in 4,000
 _POSTINGS: Final = 64  # the latest texts kept for a key, so that a stock phrase costs little
 
-_UNSEEN, _IGNORED, _GAP = range(3)
-_LETTERS: Final = np.zeros(0x110000, np.uint32)  # filled in as characters are met
+_IGNORED, _GAP = 1, 2
 
 
 def _letter_of(code: int) -> int:
@@ -31,6 +31,9 @@ def _letter_of(code: int) -> int:
     if not strip_marks(character) or unicodedata.category(character)[0] == "M":
         return _IGNORED
     return sum(map(ord, search_key(character))) if character.isalnum() else _GAP
+
+
+_LETTERS: Final = CharacterTable(_letter_of, np.uint32)
 
 
 def _mix(values: NDArray[np.uint32]) -> NDArray[np.uint32]:
@@ -42,13 +45,7 @@ def _mix(values: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 def _words(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     """A hash of each word's letters, whatever their spelling, and the text that it is in."""
-    joined = f" {' '.join(texts)} "
-    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
-    letters = _LETTERS.take(codes)
-    if not letters.all():
-        for code in np.flatnonzero(np.bincount(codes[letters == _UNSEEN])).tolist():
-            _LETTERS[code] = _letter_of(code)
-        letters = _LETTERS.take(codes)
+    letters = _LETTERS.look_up(code_points(f" {' '.join(texts)} "))
     ends = np.cumsum([len(text) + 1 for text in texts])
     ignored = letters == _IGNORED
     ends -= np.searchsorted(np.flatnonzero(ignored), ends)

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ner_engine.document import Range
+from ner_engine.text.characters import CharacterTable, Codes, code_points
 
 Offsets = NDArray[np.int64]
 
 # The order matters: the code below compares classes with < and >.
-_UNSEEN, _SPACE, _SYMBOL, _FLAG, _ARABIC, _LETTER, _DIGIT, _MARK, _INVISIBLE = range(9)
+_SPACE, _SYMBOL, _FLAG, _ARABIC, _LETTER, _DIGIT, _MARK, _INVISIBLE = range(1, 9)
 
-_CLASSES: Final = np.zeros(0x110000, np.uint8)  # filled in as characters are met
 _INSIDE_NUMBERS: Final = [ord(sign) for sign in ".,:\u060c\u066b\u066c"]
 _APOSTROPHES: Final = [ord(sign) for sign in "'\u2019"]
 _JOINER: Final = 0x200D
@@ -43,15 +43,13 @@ def _class_of(code: int) -> int:
     return _FLAG if 0x1F1E6 <= code <= 0x1F1FF else _SYMBOL
 
 
-def _classify(text: str) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+_CLASSES: Final = CharacterTable(_class_of, np.uint8)
+
+
+def _classify(text: str) -> tuple[Codes, NDArray[np.uint8]]:
     """Code points and their classes, with a space added at each end."""
-    codes = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), "<u4")
-    classes = _CLASSES.take(codes)
-    if not classes.all():
-        for code in np.flatnonzero(np.bincount(codes[classes == _UNSEEN])).tolist():
-            _CLASSES[code] = _class_of(code)
-        classes = _CLASSES.take(codes)
-    return codes, classes
+    codes = code_points(f" {text} ")
+    return codes, _CLASSES.look_up(codes)
 
 
 def _run_starts(positions: Offsets) -> Offsets:
@@ -60,12 +58,12 @@ def _run_starts(positions: Offsets) -> Offsets:
     return positions[opens_run][np.cumsum(opens_run) - 1]
 
 
-def _is_among(codes: NDArray[np.uint32], few: list[int]) -> NDArray[np.bool_]:
+def _is_among(codes: Codes, few: list[int]) -> NDArray[np.bool_]:
     """As `np.isin`, which is slow to start on a short text."""
     return np.asarray(np.equal.outer(few, codes).any(axis=0))
 
 
-def _bounds(codes: NDArray[np.uint32], written: NDArray[np.uint8]) -> tuple[Offsets, Offsets]:
+def _bounds(codes: Codes, written: NDArray[np.uint8]) -> tuple[Offsets, Offsets]:
     classes = written.copy()
     attached = np.flatnonzero(written >= _MARK)
     classes[attached] = written[_run_starts(attached) - 1]

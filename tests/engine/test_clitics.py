@@ -5,7 +5,6 @@ from ner_engine.text.clitics import (
     differ_by_clitics,
     possible_cuts,
     prefix_cuts,
-    same_name,
     suffix_cuts,
 )
 from ner_engine.text.mentions import find_mentions
@@ -50,7 +49,6 @@ def test_first_letters_that_only_look_like_clitics(name):
     assert prefix_cuts("و" + name) == (1,)
     assert mentions(f"{name} و{name}", name) == [name, name]
     assert mentions(f"{name} و{name}", name[1:]) == []
-    assert not same_name(name, name[1:])
     assert not differ_by_clitics(name, (0, len(name)), (1, len(name)))
 
 
@@ -72,7 +70,6 @@ def test_grammar_alone_does_not_depend_on_the_name_lists():
 )
 def test_a_word_matches_the_name_in_it(word, name):
     assert name in base_forms(word)
-    assert same_name(word, name)
     assert len(find_mentions(f"قال {word}.", name)) == 1
 
 
@@ -112,22 +109,6 @@ def test_where_a_name_can_end(word, stems):
 def test_ranges_that_differ_only_by_clitics(text, a, b, expected):
     assert differ_by_clitics(text, range_of(text, a), range_of(text, b)) is expected
     assert differ_by_clitics(text, range_of(text, b), range_of(text, a)) is expected
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "expected"),
-    [
-        ("لقاهرة", "بالقاهرة", True),
-        ("بجامعة الأزهر", "وجامعة الازهر", True),
-        ("عبد الله", "عبدالله", True),
-        ("علي", "على", False),
-        ("كيري", "بيري", False),
-        ("كريم", "ريم", False),
-        ("سالم حداد", "سالم", False),
-    ],
-)
-def test_same_name(a, b, expected):
-    assert same_name(a, b) is same_name(b, a) is expected
 
 
 @pytest.mark.parametrize("name", ["القاهرة", "لقاهرة", "وبالقاهرة"])

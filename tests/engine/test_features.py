@@ -1,5 +1,7 @@
 """Feature groups, and the lexicon that some of them read."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 
 import numpy as np
@@ -98,3 +100,19 @@ def test_a_damaged_lexicon_index_is_built_again(tmp_path, monkeypatch):
     (path,) = tmp_path.iterdir()
     path.write_bytes(path.read_bytes()[:1000])
     assert np.array_equal(morphology.lexicon_index.__wrapped__()["stem_form"], built["stem_form"])
+
+
+def test_two_threads_of_a_worker_may_build_the_lexicon_index_at_once(tmp_path, monkeypatch):
+    both_have_written, savez = threading.Barrier(2), np.savez
+    monkeypatch.setattr(morphology, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(morphology, "_build_index", lambda: {"rows": np.arange(3)})
+
+    def save_and_wait(*arguments, **arrays):
+        savez(*arguments, **arrays)
+        both_have_written.wait(10)
+
+    monkeypatch.setattr(np, "savez", save_and_wait)
+    with ThreadPoolExecutor(2) as threads:
+        built = [threads.submit(morphology.lexicon_index.__wrapped__) for _ in range(2)]
+    assert [len(each.result()["rows"]) for each in built] == [3, 3]
+    assert len(list(tmp_path.iterdir())) == 1

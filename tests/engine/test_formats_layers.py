@@ -1,6 +1,7 @@
 """An export with several annotators becomes their layers."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -51,10 +52,7 @@ def test_a_doccano_text_that_a_member_never_opened_is_no_layer(tmp_path):
         True,
         False,
     ]
-    assert {name: len(own) for name, own in formats.split_layers(documents).items()} == {
-        "amal": 2,
-        "badr": 1,
-    }
+    assert Counter(name for one in documents for name in one.layers) == {"amal": 2, "badr": 1}
     assert named(load(path, annotator="badr")[0][0]) == [AMMAN]
     assert "amal, badr" in refusal(path, annotator="carl").cause
 

@@ -59,7 +59,7 @@ def test_raw_news_is_plain_text():
 
 
 def test_a_merged_doccano_export_gives_each_annotators_own_file():
-    merged = formats.split_layers(load(shared("two-annotators/merged-export"))[0])
+    merged = load(shared("two-annotators/merged-export"))[0]
     for user, folder, count in (
         ("2", "annotator-1", 903),
         ("3", "annotator-2", 976),
@@ -67,7 +67,8 @@ def test_a_merged_doccano_export_gives_each_annotators_own_file():
     ):
         documents, report = load(shared(f"two-annotators/{folder}"))
         assert report.spans == count
-        assert [[(s.start, s.end) for s in d.spans] for d in merged[user]] == [
+        own = [document.layers[user] for document in merged if user in document.layers]
+        assert [[(s.start, s.end) for s in spans] for spans in own] == [
             [(s.start, s.end) for s in d.spans] for d in documents if d.spans
         ]
 

@@ -5,12 +5,11 @@ import pytest
 from ner_engine.document import Span
 from ner_engine.tagging_scheme import (
     SCHEMES,
+    cover,
     decode,
     decode_nested,
     encode,
     split_tokens,
-    to_spans,
-    to_tags,
 )
 
 
@@ -36,10 +35,9 @@ def test_any_tags_survive_every_scheme():
         assert all(decode(encode(entities, 8, scheme)) == entities for scheme in SCHEMES)
 
 
-def test_an_entity_may_open_with_inside_unless_strict():
+def test_an_entity_may_open_with_inside():
     tags = ["I-LOC", "I-LOC", "B-PER", "I-LOC"]
     assert decode(tags) == [(0, 2, "LOC"), (2, 3, "PER"), (3, 4, "LOC")]
-    assert decode(tags, strict=True) == [(2, 3, "PER")]
 
 
 def test_an_entity_may_nest_in_one_of_its_own_class():
@@ -49,7 +47,7 @@ def test_an_entity_may_nest_in_one_of_its_own_class():
 
 def test_a_span_inside_a_token_takes_it_whole_until_it_is_split():
     tokens, span = [(0, 3), (4, 10)], Span(5, 10, "LOC")
-    assert to_spans(tokens, to_tags(tokens, [span])) == [Span(4, 10, "LOC")]
+    assert cover(tokens, span) == (1, 2, "LOC")
     pieces = split_tokens(tokens, [span])
     assert pieces == [(0, 3), (4, 5), (5, 10)]
-    assert to_spans(pieces, to_tags(pieces, [span])) == [span]
+    assert cover(pieces, span) == (2, 3, "LOC")
