@@ -11,12 +11,19 @@ from typing import Final
 from ner_engine import formats
 from ner_engine.document import Document, Span
 from ner_engine.features.tokens import attach, join_clitics, read_tokens
+from ner_engine.rules import suggest
+from ner_engine.spans import split_clashes
 
 _LETTERS: Final = "ابتثجحخدذرزسشصضطظعغفقكلمنهوي"
 _WORD: Final = re.compile("[\u0621-\u064a]{3,}")
 _REPLACED: Final = 0.3  # of the words
 _TAIL: Final = 0.35  # of the ranks' power law: the vocabulary grows as words ** (1 / (1 + _TAIL))
 _COMMON_SHARE: Final = 0.01  # of a vocabulary, which the power law treats as about equally likely
+_DEFAULT_CLASS: Final = {
+    **{code: code for code in ("PER", "ORG", "GPE", "LOC", "FAC", "VEH", "WEA")},
+    "PERS": "PER",
+    "DATE": "DAT",
+}
 
 
 def anercorp(data: Path, part: str = "train") -> list[Document]:
@@ -50,23 +57,47 @@ def as_written(document: Document) -> Document:
 
 
 def real_documents(data: Path) -> Iterator[Document]:
-    """All the distinct text in the data folder, as ordinary untagged text.
+    """All the distinct text in the data folder, as ordinary text with its source's own spans.
 
     NewsFANE is left out, since it is ANERcorp's text again.
     """
     yield from formats.read([data / "raw-news"])
     wojood = formats.read([data / "wojood-sample" / "train.txt"])
     for document in chain(anercorp(data), anercorp(data, "test"), wojood, wikifane(data)):
-        yield Document(as_written(document).text, labelled=False)
+        yield as_written(document)
 
 
 def raw_documents(data: Path, words: int, seed: int = 0) -> Iterator[Document]:
     """About `words` words of untagged text: all the real text, and then generated text."""
-    real = list(take_words(real_documents(data), words))
-    yield from real
-    missing = words - sum(len(document.text.split()) for document in real)
-    for document in generate(real, missing, seed):
-        yield Document(document.text, labelled=False)
+    real = (Document(document.text, labelled=False) for document in real_documents(data))
+    return _real_then_generated(real, words, seed)
+
+
+def labelled_documents(data: Path, words: int, seed: int = 0) -> Iterator[Document]:
+    """The same, shuffled, with spans in the 18 classes: the sources' names, and the rules' finds.
+
+    The labels are for timing, not for measuring accuracy.
+    """
+    real = list(real_documents(data))
+    random.Random(seed).shuffle(real)
+    return _real_then_generated(map(_in_default_classes, real), words, seed)
+
+
+def _in_default_classes(document: Document) -> Document:
+    named = [
+        Span(span.start, span.end, _DEFAULT_CLASS[span.label])
+        for span in document.spans
+        if span.label in _DEFAULT_CLASS
+    ]
+    found = [Span(span.start, span.end, span.label) for span in suggest(document.text)]
+    return Document(document.text, split_clashes([*named, *found], nested=False)[0])
+
+
+def _real_then_generated(real: Iterable[Document], words: int, seed: int) -> Iterator[Document]:
+    taken = list(take_words(real, words))
+    yield from taken
+    missing = words - sum(len(document.text.split()) for document in taken)
+    yield from generate(taken, missing, seed)
 
 
 def take_words(documents: Iterable[Document], words: int) -> Iterator[Document]:
