@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
-from annotator.learning.files import scratch_copy
 from annotator.learning.models import NameList
 from annotator.learning.triggers import queue_preannotation
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
+from annotator.storage import scratch_copy
 from ner_engine.formats import Input
 from ner_engine.formats.names import read_name_list
 

@@ -14,10 +14,11 @@ from django.utils.translation import gettext as _
 from annotator.errors import Refusal
 from annotator.jobs.context import JobContext
 from annotator.learning.candidates import answers
-from annotator.learning.files import keep, local_path, scratch_path
+from annotator.learning.files import keep_saved
 from annotator.learning.gold import Gold
 from annotator.learning.name_lists import names_by_code
 from annotator.projects.models import Project
+from annotator.storage import local_path
 from ner_engine.selection import steps
 from ner_engine.selection.material import Material, Trial, sets_by_genre
 from ner_engine.selection.selector import Fitted, Selector
@@ -35,10 +36,7 @@ def select(job: JobContext, project: Project, gold: Gold) -> Tagger | None:
         trials = steps.single_trials(selector.material, selector.learners)
         if not trials:
             raise _no_dev()
-        with scratch_path() as path:
-            selector.material.save(path)
-            with path.open("rb") as content:
-                file = keep(content)
+        file = keep_saved(selector.material.save)
         job.progress(0, _("Scoring each feature alone"))
         _fan_out(job, ALONE, file, trials)
         return None

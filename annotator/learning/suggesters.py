@@ -11,11 +11,11 @@ from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
 from annotator.learning.encoders import require_allowed
-from annotator.learning.files import local_path
 from annotator.learning.models import ModelVersion
 from annotator.learning.name_lists import names_by_code
 from annotator.learning.queries import todays_labels
 from annotator.projects.tagset import Tagset
+from annotator.storage import local_path
 from ner_engine import rules
 from ner_engine.document import Document, Span
 from ner_engine.errors import InputError

@@ -11,7 +11,7 @@ from annotator.errors import Refusal
 from annotator.jobs.context import JobContext, Stopped
 from annotator.jobs.services import enqueue
 from annotator.learning.candidates import answers, predict, record_candidate, write_spans
-from annotator.learning.files import keep, local_path, scratch_path
+from annotator.learning.files import keep_saved
 from annotator.learning.gold import Gold, count_train_words, load_gold
 from annotator.learning.models import Loop, ModelVersion
 from annotator.learning.name_lists import names_by_code
@@ -24,6 +24,7 @@ from annotator.learning.triggers import queue_preannotation
 from annotator.learning.versions import changing_loop
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
+from annotator.storage import local_path
 from ner_engine.errors import InputError
 from ner_engine.learners.names import SELECTION, TRANSFORMER
 from ner_engine.tagger import Tagger
@@ -90,10 +91,6 @@ def _record_trained(
     job: JobContext, project: Project, loop: Loop, gold: Gold, tagger: Tagger, asked_for: bool
 ) -> ModelVersion:
     job.progress(_TRAINED, _("Scoring"))
-    with scratch_path() as path:
-        tagger.save(path)
-        with path.open("rb") as content:
-            key = keep(content)
     is_transformer = loop.learner == TRANSFORMER
     return record_candidate(
         job,
@@ -101,7 +98,7 @@ def _record_trained(
         tagger,
         gold,
         asked_for,
-        file=key,
+        file=keep_saved(tagger.save),
         learner=loop.learner,
         features="" if is_transformer else tagger.about["features"],
         encoder=loop.encoder if is_transformer else "",

@@ -16,12 +16,13 @@ from annotator.file_errors import with_summary
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.learning.encoders import require_allowed
-from annotator.learning.files import keep, scratch_copy
+from annotator.learning.files import keep
 from annotator.learning.models import ModelVersion
 from annotator.learning.queries import todays_labels
 from annotator.learning.versions import require_file
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
+from annotator.storage import scratch_copy
 from ner_engine.errors import InputError
 from ner_engine.learners.names import TRANSFORMER, require_extra
 from ner_engine.model_file import HEADER, explaining_damage, read_header

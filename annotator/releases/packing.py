@@ -1,5 +1,6 @@
 """What a release holds. A change here is a new VERSION."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from shutil import copyfileobj
@@ -23,6 +24,7 @@ from annotator.reports.datasheet import write_datasheet
 from annotator.workflow.access import gold_of
 from annotator.workflow.models import Layer
 from ner_engine.document import Document, Span
+from ner_engine.formats.json_records import json_line
 
 FORMAT: Final = "wifaq-release"
 VERSION: Final = 1
@@ -114,7 +116,7 @@ class Packer:
         }
         if document.layers:
             record["layers"] = {name: _offsets(spans) for name, spans in document.layers.items()}
-        return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+        return json_line(record)
 
     def _write_descriptions(self, archive: ZipFile) -> None:
         hide, tagset = self._pseudonyms.hide, tagset_file(self._project)
@@ -142,10 +144,10 @@ def _offsets(spans: Iterable[Span]) -> list[dict[str, Any]]:
 
 def _notes(summaries: Iterable[dict[str, Any]]) -> dict[str, int]:
     """How much was left out or changed, by kind. The examples would quote text and names."""
-    counts: dict[str, int] = {}
+    counts: Counter[str] = Counter()
     for note in (note for summary in summaries for note in summary["notes"]):
-        counts[note["title"]] = counts.get(note["title"], 0) + note["count"]
-    return {title: count for title, count in counts.items() if count}
+        counts[note["title"]] += note["count"]
+    return dict(counts)
 
 
 def _json(value: Any) -> bytes:

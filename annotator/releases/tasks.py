@@ -1,9 +1,7 @@
 import hashlib
-import secrets
 from tempfile import TemporaryFile
 from typing import Any
 
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
@@ -14,6 +12,7 @@ from annotator.projects.locking import changing
 from annotator.releases import services
 from annotator.releases.models import Release
 from annotator.releases.packing import Contents, Packer
+from annotator.storage import keep
 
 
 @register(services.JOB)
@@ -26,7 +25,7 @@ def make_release(job: JobContext, **chosen: Any) -> None:
         release.manifest, release.size = packer.write(out, job.progress), out.tell()
         out.seek(0)
         release.sha256 = hashlib.file_digest(out, "sha256").hexdigest()
-        release.key = default_storage.save(f"releases/{secrets.token_hex(16)}.zip", File(out))
+        release.key = keep(out, "releases", ".zip")
     try:
         with job.committing(), changing(member.project):
             services.check_release(member, contents)
