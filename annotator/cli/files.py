@@ -7,6 +7,7 @@ from typing import Any, Final, TypeVar
 
 import click
 
+from annotator.cli.options import INPUT_FILE
 from ner_engine import formats
 from ner_engine.document import Document
 from ner_engine.formats.inputs import Paths
@@ -52,7 +53,7 @@ def input_options(command: Command) -> Command:
         click.option(
             "--map",
             "label_map",
-            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            type=INPUT_FILE,
             callback=_label_map,
             help="Rows of old<TAB>new labels or tags. A new label of O drops the span.",
         ),

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from annotator.cli.files import Command
+from annotator.cli.options import INPUT_FILE
 from ner_engine.formats.names import read_name_list
 
 
@@ -22,7 +23,7 @@ def name_list_option(command: Command) -> Command:
     return click.option(
         "--names",
         "name_lists",
-        type=(str, click.Path(exists=True, dir_okay=False, path_type=Path)),
+        type=(str, INPUT_FILE),
         multiple=True,
         callback=_read_lists,
         metavar="LABEL FILE",

@@ -9,16 +9,15 @@ from typing import Any, Final
 import click
 
 from annotator.cli.files import read_documents
+from annotator.cli.options import OUTPUT_FILE
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.learners.names import WIDEST_WINDOW
 
-INPUT: Final = click.Path(exists=True, path_type=Path)
-OUTPUT: Final = click.Path(dir_okay=False, writable=True, path_type=Path)
 _STEPS: Final = 100
 
 model_option = click.option(
-    "-o", "--output", required=True, type=OUTPUT, help="The model file to write."
+    "-o", "--output", required=True, type=OUTPUT_FILE, help="The model file to write."
 )
 window_option = click.option(
     "--window",
@@ -30,14 +29,6 @@ window_option = click.option(
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True
 )
-
-
-def check_output(output: Path, inputs: Iterable[Path | None], option: str = "-o") -> None:
-    """Before any long work."""
-    if not output.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {output.parent}", param_hint=option)
-    if output.exists() and any(map(output.samefile, filter(None, inputs))):
-        raise click.BadParameter(f"{output} is an input; name another file", param_hint=option)
 
 
 def read_split(path: Path, split: str, **reading: Any) -> list[Document]:

@@ -7,16 +7,17 @@ from typing import Any
 import click
 
 from annotator.cli.files import input_options, print_report
+from annotator.cli.options import INPUT, OUTPUT_FILE, check_output, json_option
 from ner_engine import formats
 from ner_engine.document import Document
 
 
 @click.command()
-@click.argument("inputs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.argument("inputs", nargs=-1, required=True, type=INPUT)
+@json_option
 @click.option(
     "--html",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=OUTPUT_FILE,
     help="Also write the report, with its examples, to this file as one page.",
 )
 @click.option(
@@ -41,8 +42,8 @@ def command(
     from ner_engine.evaluation.tables import AgreementTables
     from ner_engine.evaluation.wording import METHOD
 
-    if html and html.exists() and any(html.samefile(path) for path in inputs):
-        raise click.UsageError(f"--html would overwrite the input {html}.")
+    if html:
+        check_output(html, inputs, "--html")
     read = {name: _read(path, reading) for name, path in _named(inputs).items()}
     documents = gather_layers(read, layers)
     agreement = Agreement(compare_layers(documents))

@@ -1,11 +1,12 @@
 import click
 
+from annotator.cli.options import port_option
 from annotator.cli.site import open_site
 from annotator.demo.home import demo_home
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@port_option
 @click.option("--fresh", is_flag=True, help="Erase what was done in the demo, and start over.")
 def command(port: int, fresh: bool) -> None:
     """Serve a sample project on loopback, apart from your real site.

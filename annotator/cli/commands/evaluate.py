@@ -5,16 +5,15 @@ from typing import Any
 import click
 
 from annotator.cli.files import input_options, read_documents
+from annotator.cli.options import INPUT, json_option
 from ner_engine.errors import InputError
-
-INPUT = click.Path(exists=True, path_type=Path)
 
 
 @click.command()
 @click.argument("gold", type=INPUT)
 @click.option("--model", type=INPUT, help="Tag the gold text with this model, and score that.")
 @click.option("--predicted", type=INPUT, help="Score the spans in this input.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 @input_options
 def command(
     gold: Path, model: Path | None, predicted: Path | None, as_json: bool, **reading: Any

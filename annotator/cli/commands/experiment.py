@@ -8,7 +8,7 @@ import click
 from annotator.cli import training
 from annotator.cli.files import input_options, read_documents
 from annotator.cli.name_lists import name_list_option
-from annotator.cli.training import INPUT, OUTPUT
+from annotator.cli.options import INPUT, OUTPUT_FILE, check_output, json_option
 from ner_engine.experiments.names import EXPERIMENTS
 from ner_engine.learners.names import FEATURE_SETS, LINEAR_LEARNERS
 
@@ -29,8 +29,8 @@ from ner_engine.learners.names import FEATURE_SETS, LINEAR_LEARNERS
 )
 @click.option("--features", metavar="NAME", help="As for train. Not for ways and baselines.")
 @training.seed_option
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@click.option("--html", type=OUTPUT, help="Also write the tables and charts to this page.")
+@json_option
+@click.option("--html", type=OUTPUT_FILE, help="Also write the tables and charts to this page.")
 @name_list_option
 @input_options
 def command(
@@ -65,7 +65,7 @@ def command(
     if len(learners) > 1 and name != "baselines":
         raise click.UsageError(f"{name} takes one --learner")
     if html:
-        training.check_output(html, [train, test, dev], "--html")
+        check_output(html, [train, test, dev], "--html")
     documents = list(read_documents([train], **reading))
     taught = training.pick_split(documents, train, "train")
     tested = training.read_split(test, "test", **reading)

@@ -3,18 +3,17 @@ from pathlib import Path
 
 import click
 
+from annotator.cli.options import OUTPUT_FILE, json_option
 from annotator.cli.site import open_site
-
-FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command()
 @click.argument("slug")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 @click.option("--progress", is_flag=True, help="Report progress, not agreement.")
-@click.option("--csv", type=FILE, help="Also write the tables to this CSV file.")
-@click.option("--xlsx", type=FILE, help="Also write the tables to this workbook.")
-@click.option("--datasheet", type=FILE, help="Also write the corpus datasheet, in Markdown.")
+@click.option("--csv", type=OUTPUT_FILE, help="Also write the tables to this CSV file.")
+@click.option("--xlsx", type=OUTPUT_FILE, help="Also write the tables to this workbook.")
+@click.option("--datasheet", type=OUTPUT_FILE, help="Also write the corpus datasheet, in Markdown.")
 def command(
     slug: str, as_json: bool, progress: bool, datasheet: Path | None, **spreadsheets: Path | None
 ) -> None:

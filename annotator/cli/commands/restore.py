@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 
 from annotator.cli.commands.backup import contents
+from annotator.cli.options import INPUT_FILE
 from annotator.cli.site import open_site
 from annotator.cli.transfers import ProgressLines
 from annotator.home import home_to_oneself
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=INPUT_FILE)
 @click.option("--overwrite", is_flag=True, help="Replace every account and project of this site.")
 def command(file: Path, overwrite: bool) -> None:
     """Make this site what it was in a backup, from any database and any earlier version."""

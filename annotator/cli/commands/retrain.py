@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from annotator.cli.options import json_option
 from annotator.cli.site import open_site
 
 
@@ -11,7 +12,7 @@ from annotator.cli.site import open_site
 @click.option("--learner", metavar="NAME", help="By default, the one that the project last chose.")
 @click.option("--features", metavar="NAME", help="By default, those that the project last chose.")
 @click.option("--encoder", metavar="NAME", help="For the transformer: one of WIFAQ_ENCODERS.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 def command(slug: str, as_json: bool, **recipe: str | None) -> None:
     """Retrain a project's tagger on its gold, and wait for the result."""
     open_site()

@@ -7,7 +7,7 @@ import click
 from annotator.cli import training
 from annotator.cli.files import input_options
 from annotator.cli.name_lists import name_list_option
-from annotator.cli.training import INPUT
+from annotator.cli.options import INPUT, check_output, json_option
 from ner_engine.learners.names import SELECTION_LEARNERS
 
 
@@ -45,7 +45,7 @@ from ner_engine.learners.names import SELECTION_LEARNERS
     help="Whether spans may nest. By default they may if those of the training data do.",
 )
 @training.seed_option
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 @name_list_option
 @input_options
 def command(
@@ -58,7 +58,7 @@ def command(
 
     own = ("learners", "ways", "window", "nested", "seed", "name_lists")
     settings = {name: options.pop(name) for name in own}
-    training.check_output(output, [path for _, *paths in sets for path in paths])
+    check_output(output, [path for _, *paths in sets for path in paths])
     data = [
         DataSet(
             name.strip(),

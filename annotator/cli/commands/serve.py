@@ -2,6 +2,7 @@ import os
 
 import click
 
+from annotator.cli.options import port_option
 from annotator.cli.site import open_site
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
@@ -9,7 +10,7 @@ LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 @click.command()
 @click.option("--host", default=LOOPBACK[0], show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@port_option
 @click.option("--no-worker", is_flag=True, help="Leave jobs to a separate `wifaq worker`.")
 @click.option("--web-processes", type=click.IntRange(1, 64), default=2, show_default=True)
 def command(host: str, port: int, no_worker: bool, web_processes: int) -> None:

@@ -9,16 +9,17 @@ import click
 
 from annotator.cli.files import input_options, output_options, read_documents, write_documents
 from annotator.cli.name_lists import name_list_option
+from annotator.cli.options import INPUT, INPUT_FILE, check_output
 from ner_engine.document import Span
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 200_000  # tagging makes many objects and no cycles
 
 
 @click.command()
-@click.argument("inputs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("inputs", nargs=-1, required=True, type=INPUT)
 @click.option(
     "--model",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=INPUT_FILE,
     help="A file from `wifaq train`. Without one, the built-in rules and name lists are used.",
 )
 @name_list_option
@@ -35,8 +36,8 @@ def command(
     """Find the entities in files. They take the place of any spans that the input has."""
     if model and name_lists:
         raise click.UsageError("A model carries its own name lists; give --names to `wifaq train`.")
-    if output and output.exists() and any(map(output.samefile, filter(None, [*inputs, model]))):
-        raise click.BadParameter(f"{output} is an input; name another file", param_hint="-o")
+    if output:
+        check_output(output, [*inputs, model])
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     documents, to_tag = tee(read_documents(inputs, divide_long=True, **reading))
     found: Iterable[list[Span]]

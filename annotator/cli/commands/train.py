@@ -5,9 +5,8 @@ import click
 
 from annotator.cli.files import input_options, read_documents
 from annotator.cli.name_lists import name_list_option
+from annotator.cli.options import INPUT, check_output
 from annotator.cli.training import (
-    INPUT,
-    check_output,
     model_option,
     progress_bar,
     seed_option,
