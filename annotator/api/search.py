@@ -14,19 +14,24 @@ from annotator.api.reports import in_context
 from annotator.api.shapes import number, parse
 from annotator.corpus.models import Split
 from annotator.projects.access import access_project
-from annotator.reports.search.concordance import CURSOR, LONGEST_QUERY, Search, as_offsets
+from annotator.reports.search.concordance import CURSOR, LONGEST_QUERY, PAGE, Search, as_offsets
 from annotator.reports.search.documents import describe, find_documents
 from annotator.reports.search.filters import Filters
 from annotator.workflow.models import Stage
 
 TAGS = ["search"]
 DOCUMENTS_A_PAGE = 100
+LARGEST_PAGE = 500
 
 
 def _text(help_text: str) -> serializers.CharField:
     return serializers.CharField(
         max_length=LONGEST_QUERY, allow_blank=True, default="", help_text=help_text
     )
+
+
+def _page_size(default: int) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=LARGEST_PAGE, default=default)
 
 
 class FilterQuery(serializers.Serializer):
@@ -43,12 +48,14 @@ class SearchQuery(FilterQuery):
     q = _text("A word or a phrase.")
     exact = serializers.BooleanField(default=False)
     cursor = serializers.RegexField(CURSOR, default="", help_text="The `next` of the page before.")
+    page_size = _page_size(PAGE)
 
 
 class DocumentQuery(FilterQuery):
     title = _text("Part of a title, or the id that a source gave.")
     duplicates = serializers.BooleanField(default=False, help_text="Only near-duplicates.")
     page = number(default=1)
+    page_size = _page_size(DOCUMENTS_A_PAGE)
 
 
 @extend_schema(tags=TAGS, parameters=[SearchQuery], responses=OpenApiTypes.OBJECT)
@@ -56,9 +63,8 @@ class DocumentQuery(FilterQuery):
 def search(request: Request, slug: str) -> Response:
     """A page of hits in the order of import, and the cursor of the next page or null."""
     member, given = access_project(user_of(request), slug), parse(SearchQuery, request)
-    query, exact, cursor = given.pop("q"), given.pop("exact"), given.pop("cursor")
-    searching = Search(member, Filters(**given), query, exact=exact)
-    results = searching.page(cursor)
+    searching = Search(member, Filters.among(given), given["q"], exact=given["exact"])
+    results = searching.page(given["cursor"], given["page_size"])
     hits = [
         {"document_id": hit.document.document_id, "title": hit.document.title}
         | in_context(hit.document.text, hit.start, hit.end)
@@ -71,12 +77,13 @@ def search(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, parameters=[DocumentQuery], responses=OpenApiTypes.OBJECT)
 @api_view(["GET"])
 def documents(request: Request, slug: str) -> Response:
-    """A hundred documents at a time, in the order of import."""
+    """A page of documents, in the order of import."""
     member, given = access_project(user_of(request), slug), parse(DocumentQuery, request)
-    title, duplicates, wanted = given.pop("title"), given.pop("duplicates"), given.pop("page")
-    ids = find_documents(member, Filters(**given), title, duplicates=duplicates)
-    pages = Paginator(ids, DOCUMENTS_A_PAGE)
-    page = pages.get_page(wanted)
+    ids = find_documents(
+        member, Filters.among(given), given["title"], duplicates=given["duplicates"]
+    )
+    pages = Paginator(ids, given["page_size"])
+    page = pages.get_page(given["page"])
     counts = {"count": pages.count, "page": page.number, "pages": pages.num_pages}
     return Response({**counts, "documents": describe(member, page)})
 

@@ -48,13 +48,21 @@ class Resemblance(models.Model):
     similarity = models.FloatField()  # the estimated share of three-word runs in common
 
 
-class IndexBucket(models.Model):
-    """Of some documents stored together, every token whose term falls in one bucket."""
+class Bucket(models.Model):
+    """Of some documents indexed together, every posting whose term has one ending."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
     number = models.PositiveSmallIntegerField()
-    postings = models.BinaryField()  # an array of ner_engine.text.terms.POSTING
+    first_document = models.BigIntegerField()
+    last_document = models.BigIntegerField()
+    postings = models.BinaryField()
 
     class Meta:
-        indexes = [models.Index(fields=["project", "number"])]
+        abstract = True
+        indexes = [models.Index(fields=["project", "number", "last_document", "first_document"])]
+
+
+class TextBucket(Bucket):
+    """Its postings are an array of ner_engine.text.terms.POSTING."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")

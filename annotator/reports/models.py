@@ -1,5 +1,6 @@
 from django.db import models
 
+from annotator.corpus.models import Bucket
 from annotator.workflow.models import Case
 
 
@@ -14,3 +15,7 @@ class CaseCounts(models.Model):
     summary = models.BinaryField()  # JSON
     first_pass = models.BinaryField()  # the facts of a tally
     pair_results = models.BinaryField()
+
+
+class SpanBucket(Bucket):
+    """Its postings are an array of annotator.reports.search.span_index.POSTING."""

@@ -1,6 +1,5 @@
 """Concordance search, and the document list with its bulk actions."""
 
-from dataclasses import fields
 from typing import Any
 
 from django import forms
@@ -64,7 +63,7 @@ class FilterForm(forms.Form):
 
     @property
     def filters(self) -> Filters:
-        return Filters(**{field.name: self.cleaned_data[field.name] for field in fields(Filters)})
+        return Filters.among(self.cleaned_data)
 
 
 class SearchForm(FilterForm):

@@ -60,6 +60,11 @@ def gold_of(layers: QuerySet[Layer]) -> QuerySet[Layer]:
     return corpus_layers(layers).filter(pk=F("case__gold"))
 
 
+def open_gold(project: Project) -> QuerySet[Layer]:
+    """The gold in force that every member may see."""
+    return gold_of(all_layers(project)).filter(case__sealed=False)
+
+
 def visible_conferences(member: Membership, case: Case) -> QuerySet[Conference]:
     layers = visible_layers(member).filter(case=case).values("pk")
     return Conference.objects.filter(case=case, first__in=layers, second__in=layers)

@@ -90,6 +90,7 @@ class Layer(models.Model):
     started_at = models.DateTimeField(null=True)
     touched_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True)
+    indexed = models.BooleanField(default=False)  # until it is, a search has to read it
     # Read and write these through annotator.workflow.marks.
     spans = models.JSONField(default=list)
     decided = models.JSONField(default=list)  # ranges of suggestions or questions dealt with
@@ -99,6 +100,7 @@ class Layer(models.Model):
         indexes = [
             models.Index(fields=["case", "owner", "status"]),
             models.Index(fields=["owner", "status"]),
+            models.Index(fields=["case"], condition=Q(indexed=False), name="not_indexed"),
         ]
         constraints = [
             *(

@@ -6,7 +6,7 @@ Terms are stored, so a change to them or to the tokeniser needs a migration that
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,14 @@ Codes = NDArray[np.uint32]
 Postings = NDArray[np.void]
 
 # One token. `step` leads from its start to the next token's, which is how phrases are found.
-POSTING: Final = np.dtype([("term", "<u4"), ("document", "<u4"), ("start", "<u4"), ("step", "<u2")])
+# `spelling` is a checksum of the token as it is written.
+POSTING: Final = np.dtype(
+    [("term", "<u4"), ("document", "<u4"), ("start", "<u4"), ("step", "<u2"), ("spelling", "u1")]
+)
+# A term's lowest byte comes from its last letters alone, so that a word shares it with its forms
+# under clitics, and an index that is split by that byte finds them all in one place.
+ENDINGS: Final = 256
+_ENDING_LETTERS: Final = 3
 
 _ALIF: Final = "\N{ARABIC LETTER ALEF}"
 _BASE: Final = 0x9E3779B97F4A7C15
@@ -52,25 +59,36 @@ def _powers(base: int, count: int) -> NDArray[np.uint64]:
     return np.cumprod(np.full(count, base, np.uint64), dtype=np.uint64)
 
 
-def _hash_slices(codes: Codes, starts: Offsets, ends: Offsets) -> Codes:
-    """A polynomial hash, modulo 2**64, of each slice from one running sum."""
+def _terms(codes: Codes, starts: Offsets, ends: Offsets) -> Codes:
+    """From polynomial hashes, modulo 2**64, of slices of one running sum."""
     sums = np.zeros(len(codes) + 1, np.uint64)
     np.cumsum(_powers(_BASE, len(codes)) * codes, out=sums[1:])
-    hashes = (sums[ends] - sums[starts]) * _powers(_INVERSE, len(codes) + 1)[starts]
-    return (hashes * np.uint64(_BASE) >> np.uint64(32)).astype(np.uint32)
+    inverses, to_ends = _powers(_INVERSE, len(codes) + 1), sums[ends]
+    whole, ending = (
+        (to_ends - sums[firsts]) * inverses[firsts] * np.uint64(_BASE)
+        for firsts in (starts, np.maximum(starts, ends - _ENDING_LETTERS))
+    )
+    return ((whole >> np.uint64(40)) * ENDINGS + (ending >> np.uint64(56))).astype(np.uint32)
 
 
 def terms_of(keys: Sequence[str]) -> Codes:
     edges = np.cumsum([0, *map(len, keys)])
-    return _hash_slices(_code_points("".join(keys)), edges[:-1], edges[1:])
+    return _terms(_code_points("".join(keys)), edges[:-1], edges[1:])
+
+
+def _checksums(codes: Codes, starts: Offsets, ends: Offsets) -> NDArray[np.uint8]:
+    sums = np.zeros(len(codes) + 1, np.uint8)
+    np.cumsum(codes.astype(np.uint8), out=sums[1:])
+    return sums[ends] - sums[starts]
 
 
 def postings_of(texts: Sequence[str]) -> Postings:
     """Every token, in order. Its `document` is the place of its text among `texts`."""
     joined = "\n".join(texts)
     starts, ends = token_bounds(joined)
-    letters = _folded_letters(_code_points(joined))
-    terms = _hash_slices(letters, starts, ends)
+    codes = _code_points(joined)
+    letters = _folded_letters(codes)
+    terms = _terms(letters, starts, ends)
     # Only tokens with marks or ligatures have to be folded one at a time.
     odd = np.flatnonzero(letters == _NOT_ONE_LETTER)
     marked = np.flatnonzero(np.searchsorted(odd, starts) < np.searchsorted(odd, ends))
@@ -84,6 +102,7 @@ def postings_of(texts: Sequence[str]) -> Postings:
     postings["term"], postings["document"] = terms, documents
     postings["start"] = starts - origins[documents]
     postings["step"] = np.minimum(following - starts, np.iinfo(np.uint16).max)
+    postings["spelling"] = _checksums(codes, starts, ends)
     return postings
 
 
@@ -91,23 +110,31 @@ def _keys(word: str) -> set[str]:
     return {fold(word), search_key(word)}  # with an accusative alif, and without
 
 
-def spellings(word: str, *, clitics: bool) -> set[str]:
-    """The folded tokens that may be this word."""
-    found = _keys(word) | {search_key(word) + _ALIF}
-    if not clitics:
-        return found
+class Word(NamedTuple):
+    """A word of a query, as an index knows it."""
+
+    terms: Codes  # of the tokens that may be this word
+    spelling: int | None  # their checksum, if they must be exactly as typed
+
+
+@lru_cache(maxsize=1000)
+def look_up(word: str, *, exact: bool) -> Word:
+    if exact:
+        token = postings_of([word])
+        return Word(token["term"], int(token["spelling"][0]))
     prefixes = map("".join, product(("", *CONJUNCTIONS), ("", *PREPOSITIONS)))
-    return {
+    bare = _keys(word) | {search_key(word) + _ALIF}
+    spellings = {
         prefix + key[lost:]
-        for prefix, key, lost in product(prefixes, found, range(3))  # ل swallows part of ال
+        for prefix, key, lost in product(prefixes, bare, range(3))  # ل swallows part of ال
         if (len(prefix), key) in readings(prefix + key[lost:])
     }
+    return Word(terms_of(list(spellings)), None)
 
 
 @lru_cache(maxsize=10_000)
-def is_word(written: str, word: str, *, clitics: bool) -> bool:
-    """Whether a token of the text is the word that was asked for."""
+def is_word(written: str, word: str) -> bool:
+    """Whether a token of the text is the word that was asked for, perhaps under clitics."""
     forms = _keys(written)
-    if clitics:
-        forms.update(base_forms(written, search_key), base_forms(strip_marks(written), search_key))
+    forms.update(base_forms(written, search_key), base_forms(strip_marks(written), search_key))
     return not forms.isdisjoint(_keys(word))

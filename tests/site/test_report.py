@@ -294,7 +294,7 @@ def test_a_worker_counts_ahead_once_enough_is_waiting(done, monkeypatch):
     monkeypatch.setattr(tasks, "WORTH_A_JOB", 2)
     for expected in (0, 2):
         done([SALIM], [AMMAN])
-        tasks.count_ahead()
+        tasks.work_ahead()
         run_queued()
         assert CaseCounts.objects.count() == expected
 
@@ -303,7 +303,7 @@ def test_a_worker_counts_ahead_once_enough_is_waiting(done, monkeypatch):
 def test_a_worker_counts_again_after_a_change(project, done, amal, chadi, get, monkeypatch, change):
     monkeypatch.setattr(tasks, "WORTH_A_JOB", 2)
     cases = [done([SALIM, AMMAN], [SALIM, AMMAN_AS_LOC]) for _ in range(2)]
-    tasks.count_ahead()
+    tasks.work_ahead()
     run_queued()
     if change == "merge":
         ids = Tagset.of(project.pk).id
@@ -316,7 +316,7 @@ def test_a_worker_counts_again_after_a_change(project, done, amal, chadi, get, m
             adjudicate(case, chadi)
 
     for _ in range(2):
-        tasks.count_ahead()
+        tasks.work_ahead()
         run_queued()
     assert Job.objects.filter(kind=tasks.JOB).count() == 2  # and none once all is counted
     with CaptureQueriesContext(connection) as seen:

@@ -1,29 +1,41 @@
 """Concordance search and the document list, through the API and the pages."""
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from annotator.corpus.models import IndexBucket
+from annotator.corpus.models import TextBucket
+from annotator.corpus.services import store_documents
 from annotator.jobs.models import Job
+from annotator.jobs.runner import run_queued
 from annotator.projects.classes import merge_class
 from annotator.projects.services import create_project
+from annotator.reports import tasks
+from annotator.reports.search import concordance, span_index
 from annotator.reports.search.concordance import Search
 from annotator.reports.search.filters import Filters
 from annotator.workflow import intake
+from annotator.workflow.adjudication import revise_gold
 from ner_engine.document import Document, Span
 from ner_engine.text.terms import postings_of
-from tests.cast import AMMAN, SALIM, add_document, add_documents, annotate, join, member_of
+from tests.cast import AMMAN, SALIM, add_document, add_documents, annotate, join, marks, member_of
 from tests.site.test_archive import pack, unpack
 
 
 @pytest.fixture
-def ask(client, amal):
+def ask(client, project, amal):
+    """Every answer must be the same before a worker has indexed the spans, and after."""
+
     def ask(route="search", user=amal, status=200, **query):
         client.force_login(user)
+        with transaction.atomic():
+            span_index.catch_up(project)
+            indexed = client.get(reverse(f"api:{route}", args=["news"]), query)
+            transaction.set_rollback(True)
         response = client.get(reverse(f"api:{route}", args=["news"]), query)
         assert response.status_code == status, response.text
+        assert response.json() == indexed.json()
         return response.json()
 
     return ask
@@ -53,6 +65,7 @@ def find(ask):
         ('"وزارة الصحة"', "لوزارة الصحة"),
         ("«وزارة الصحة»", "وزارة الصحة"),
         ("الامم المتحده", "وللأمم  المتحدةِ"),
+        ("سافر القاهرة", "وسافر للقاهرة"),
         ("سبتمبر/ايلول", "سبتمبر/أيلول"),
     ],
 )
@@ -75,14 +88,15 @@ def test_exact_mode_takes_the_word_as_typed(project, find):
     assert find("nato", exact=True) == []
 
 
-@pytest.mark.parametrize("query", [{"q": "سالم"}, {"label": "PER"}])
-def test_pages_hold_every_hit_once(project, ask, query):
+@pytest.mark.parametrize("query", [{"q": "سالم"}, {"label": "PER"}, {"q": "سالم", "label": "*"}])
+def test_pages_hold_every_hit_once(project, ask, query, monkeypatch):
+    monkeypatch.setattr(concordance, "_STRETCHES", (2, 5))
     spans = [Span(at, at + 4, "PER") for at in (0, 5, 10)]
     documents = [Document(f"سالم سالم سالم {number}", spans) for number in range(45)]
     cases = add_documents(project, documents, gold=True)
     seen, cursor = [], {}
     while cursor is not None:
-        page = ask(**query, **cursor)
+        page = ask(page_size=40, **query, **cursor)
         seen += [(hit["document_id"], hit["start"]) for hit in page["hits"]]
         cursor = page["next"] and {"cursor": page["next"]}
     assert seen == [(case.pk, span.start) for case in cases for span in spans]
@@ -101,6 +115,39 @@ def test_it_narrows_by_class_stage_split_and_metadata(project, find, dalia):
     assert find(label="LOC") == []
     merge_class(project, *(project.classes.get(code=c).pk for c in ("GPE", "LOC")), dalia)
     assert find(label="LOC") == ["عمان"]
+
+
+def test_a_word_has_a_class_if_a_span_touches_any_of_it(project, find):
+    text = "زار وبالقاهرة وزير الصحة"
+    add_document(project, text, gold=[(6, 13, "GPE"), (19, 24, "ORG")])
+    assert find("القاهرة", label="GPE") == ["وبالقاهرة"]
+    assert find("وزير الصحة", label="ORG") == ["وزير الصحة"]
+    for word in ("زار", "وزير"):
+        assert find(word, label="*") == []
+
+
+def test_search_follows_gold_that_changes_after_it_was_indexed(project, find, chadi):
+    case = add_document(project, gold=[SALIM])
+    span_index.catch_up(project)
+    revise_gold(member_of(project, chadi), case.pk, marks(project, [AMMAN]), case.gold_id, "")
+    assert find(label="PER") == find("سالم", label="*") == []
+    assert find(label="GPE") == find("عمان", label="*") == ["عمان"]
+
+
+def test_an_import_has_a_worker_index_its_spans(
+    project, amal, monkeypatch, django_capture_on_commit_callbacks
+):
+    def reads_layers():
+        with CaptureQueriesContext(connection) as queries:
+            assert not Search(member_of(project, amal), Filters(label="GPE"), "سالم").page().hits
+        return any('"spans"' in query["sql"] for query in queries)
+
+    monkeypatch.setattr(tasks, "WORTH_A_JOB", 1)
+    with django_capture_on_commit_callbacks(execute=True):
+        add_document(project, gold=[SALIM, AMMAN])
+    assert reads_layers()
+    run_queued()
+    assert not reads_layers()
 
 
 def test_tw1_search_and_the_list_keep_blind_work_hidden(project, case, ask, find, amal):
@@ -122,7 +169,7 @@ def test_the_index_goes_with_an_undone_import(project, find):
     kept, undone = add_document(project), add_document(project, "سالم بخير")
     intake.discard(undone.batch)
     assert find("سالم") == ["سالم"]
-    assert set(IndexBucket.objects.values_list("batch", flat=True)) == {kept.batch_id}
+    assert set(TextBucket.objects.values_list("batch", flat=True)) == {kept.batch_id}
 
 
 @pytest.mark.parametrize(
@@ -153,6 +200,18 @@ def test_a_page_costs_the_same_queries_however_long(client, project, dalia, page
             assert "سالم" in client.get(reverse(page, args=["news"]), {"label": "PER"}).text
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_the_list_pages_through_what_is_published(project, ask):
+    first = add_document(project)
+    store_documents(project.batches.create(), [Document("لم ينشر بعد")])
+    rest = add_documents(project, [Document("نص ثان"), Document("نص ثالث")])
+    pages = [ask("documents", page=number, page_size=2) for number in (1, 2)]
+    assert [row["id"] for page in pages for row in page["documents"]] == [
+        case.pk for case in (first, *rest)
+    ]
+    assert (pages[0]["count"], pages[0]["pages"]) == (3, 2)
+    assert ask(q="ينشر")["hits"] == []
 
 
 def test_the_list_shows_near_duplicates_and_gold_counts(project, ask):
@@ -187,9 +246,9 @@ def test_bulk_actions_do_what_they_can_and_say_what_they_skip(client, project, d
 def test_stored_indexes_stay_readable():
     """A change here needs a migration that indexes every document again."""
     assert postings_of(["زار سالم", "وبالقاهرةِ"]).tolist() == [
-        (4236963329, 0, 0, 4),
-        (3821611416, 0, 4, 4),
-        (3500433000, 1, 0, 10),
+        (4236963580, 0, 0, 4, 138),
+        (3821611264, 0, 4, 4, 227),
+        (3500433142, 1, 0, 10, 53),
     ]
 
 

@@ -58,8 +58,10 @@ def assert_is_the_site(site, release):
     with api(server, site.output("user", "token", "hala").strip()) as client:
         model = client.get(reverse("api:model-file", args=["demo", 1]))
         found = client.get(reverse("api:search", args=["demo"]), params={"q": "المطار"})
+        named = client.get(reverse("api:search", args=["demo"]), params={"q": "في", "label": "*"})
     assert model.is_success
     assert "المطار" in found.text
+    assert named.json()["hits"]
     assert_holds_the_project(site, release)
 
 

@@ -4,41 +4,49 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice, pairwise
 from typing import Final, NamedTuple
 
 import numpy as np
 import orjson
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from annotator.corpus.buckets import EVERY_DOCUMENT
 from annotator.corpus.index import Occurrences
+from annotator.corpus.models import Document
+from annotator.corpus.queries import documents_of
 from annotator.errors import Refusal
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
-from annotator.reports.search.filters import Filters
-from annotator.workflow.access import cases_of
+from annotator.reports.search.filters import MOST_IDS, Filters, Scope
 from annotator.workflow.marks import Mark, read_marks
 from annotator.workflow.models import Layer
 from ner_engine.document import Range
-from ner_engine.text.terms import fold, is_word, spellings
+from ner_engine.evaluation.bootstrap import Integers
+from ner_engine.text.terms import fold, is_word, look_up
 from ner_engine.text.tokens import tokenize
 
-PAGE: Final = 25
+PAGE: Final = 50
 LONGEST_QUERY: Final = 200  # characters
 MOST_WORDS: Final = 12
 CURSOR: Final = r"^\d{1,9}-\d{1,9}$"  # a document, and how many of its hits to pass over
 
 _QUOTES: Final = frozenset('"“”«»')
-_FIRST_WINDOW, _WIDEST_WINDOW = 32, 900  # documents read at once
+# Most pages fill early, so the indexes are read for so many ids before they are for the rest.
+_STRETCHES: Final = (128, 4096)
+_TEXTS_AT_ONCE: Final = 64
 
 
-class Source(NamedTuple):
+@dataclass
+class Source:
     """A layer that is searched."""
 
     annotator: int | None  # None for gold
     written: str = "[]"  # its spans, left as JSON: most layers that are read are never shown
 
-    @property
+    @cached_property
     def rows(self) -> list[list]:
         return list(orjson.loads(self.written))
 
@@ -46,7 +54,6 @@ class Source(NamedTuple):
 class Text(NamedTuple):
     document_id: int
     title: str
-    stage: str
     text: str
 
 
@@ -71,92 +78,86 @@ class Search:
         self, member: Membership, filters: Filters, query: str = "", *, exact: bool = False
     ) -> None:
         self.tagset = Tagset.of(member.project.pk)
-        self._member, self._filters, self._exact = member, filters, exact
+        self._project, self._filters, self._exact = member.project, filters, exact
         self._words = _words_of(query)
-        if not (self._words or filters.label or filters.annotator):
+        if not (self._words or filters.on_layers):
             raise Refusal(_("Type a word, or choose a class or an annotator."), field="q")
         if len(self._words) > MOST_WORDS:
             message = _("A phrase may have %(most)d words at most.") % {"most": MOST_WORDS}
             raise Refusal(message, field="q")
-        self._class_ids = filters.class_ids(self.tagset)
-        self._layers = filters.layers(member, self.tagset)
-        wanted = [
-            spellings(word, clitics=self._takes_clitics(i)) for i, word in enumerate(self._words)
-        ]
-        self._found = Occurrences(member.project.pk, wanted) if wanted else None
+        self._sought = [look_up(word, exact=exact) for word in self._words]
+        self._scope = Scope(member, filters, self.tagset)
+        self._narrowed = filters.narrow(Document.objects.all())
 
-    def _takes_clitics(self, place: int) -> bool:
-        return place == 0 and not self._exact
-
-    def page(self, cursor: str = "") -> Results:
+    def page(self, cursor: str = "", size: int = PAGE) -> Results:
         first, passed = map(int, (cursor or "0-0").split("-"))
         hits = (
             hit
-            for window in self._windows(first)
-            for hit in self._hits_in(window)
+            for stretch in self._stretches(first)
+            for hit in self._hits_in(stretch)
             if (hit.document.document_id, hit.number) >= (first, passed)
         )
-        shown, beyond = list(islice(hits, PAGE)), next(hits, None)
+        shown, beyond = list(islice(hits, size)), next(hits, None)
         return Results(shown, f"{beyond.document.document_id}-{beyond.number}" if beyond else None)
 
-    def _windows(self, first: int) -> Iterator[list[int]]:
-        """The documents that may match, a few at first and then more and more."""
-        filters = self._filters
-        if self._found and not (filters.stage or filters.split or filters.meta):
-            ids = self._found.document_ids
-        else:
-            ids = np.sort(
-                np.fromiter(filters.cases(self._member).values_list("pk", flat=True), int)
-            )
-            ids = ids[np.isin(ids, self._found.document_ids)] if self._found else ids
-        ids, size = ids[ids >= first], _FIRST_WINDOW
-        while len(ids):
-            yield ids[:size].tolist()
-            ids, size = ids[size:], min(3 * size, _WIDEST_WINDOW)
+    def _stretches(self, first: int) -> Iterator[range]:
+        ids = Document.objects.filter(project=self._project).values_list("pk", flat=True)
+        edges = accumulate(_STRETCHES, initial=first or ids.first() or 0)
+        return (range(*ends) for ends in pairwise([*edges, EVERY_DOCUMENT.stop]))
 
-    def _hits_in(self, ids: list[int]) -> Iterator[Hit]:
-        sources = self._sources(ids)
-        if self._filters.label or self._filters.annotator:
-            ids = [pk for pk in ids if any(self._places(pk, each) for each in sources.get(pk, ()))]
+    def _hits_in(self, stretch: range) -> Iterator[Hit]:
+        """The indexes name documents, which are read a few at first and then more and more."""
+        marked = self._scope.candidates(stretch, self._sought) if self._filters.on_layers else None
+        ids, found = np.unique(marked.documents) if marked else np.empty(0, int), None
+        if self._sought and (len(ids) or not marked):
+            found = Occurrences(self._project.pk, self._sought, stretch)
+            ids = np.intersect1d(ids, found.document_ids, True) if marked else found.document_ids
+        ids, size = self._narrow(ids), _TEXTS_AT_ONCE
+        while window := ids[:size].tolist():
+            chosen = {"pk__in": marked.layers_in(window)} if marked else {"case__in": window}
+            yield from self._read(window, self._scope.layers.filter(**chosen), found)
+            ids, size = ids[size:], min(3 * size, MOST_IDS)
+
+    def _narrow(self, ids: Integers) -> Integers:
+        if not (len(ids) and self._filters.on_documents):
+            return ids
+        chosen = (
+            {"pk__range": (ids[0], ids[-1])} if len(ids) > MOST_IDS else {"pk__in": ids.tolist()}
+        )
+        kept = self._narrowed.filter(**chosen).values_list("pk", flat=True)
+        return np.intersect1d(ids, np.fromiter(kept, int), True)
+
+    def _read(self, ids: list[int], layers: QuerySet, found: Occurrences | None) -> Iterator[Hit]:
+        sources = _sources(layers)
+        if self._filters.on_layers:
+            ids = [pk for pk in ids if pk in sources]
         for document in self._texts(ids):
-            own = sources.get(document.document_id) or [Source(None)]
+            words = found.within(document.document_id) if found else None
             places: dict[Range, Source] = {}
-            for source in reversed(own):
-                places |= dict.fromkeys(self._places(document.document_id, source), source)
+            for source in reversed(sources.get(document.document_id) or [Source(None)]):
+                places |= dict.fromkeys(self._places(words, source), source)
             checked = (
-                (found, places[place])
+                (extent, places[place])
                 for place in sorted(places)
-                if (found := self._checked(document.text, *place))
+                if (extent := self._checked(document.text, *place))
             )
             for number, ((start, end), source) in enumerate(checked):
                 rows = (row for row in source.rows if row[0] < end and start < row[1])
                 marks = read_marks(rows, self.tagset)
                 yield Hit(document, number, start, end, marks, source.annotator)
 
-    def _sources(self, ids: list[int]) -> dict[int, list[Source]]:
-        layers = self._layers.filter(case__in=ids).order_by("case", "-round", "seat")
-        sources = defaultdict(list)
-        for case, kind, owner, written in layers.values_list("case", "kind", "owner", "written"):
-            sources[case].append(Source(None if kind == Layer.Kind.GOLD else owner, written))
-        return sources
-
     def _texts(self, ids: Sequence[int]) -> Iterator[Text]:
-        cases = cases_of(self._member.project).order_by("pk")
-        for word in self._words if self._exact else ():
-            cases = cases.filter(document__text__contains=word)
-        rows = cases.values_list("pk", "document__title", "stage", "document__text")
-        step = len(ids) if self._exact else _FIRST_WINDOW
-        for first in range(0, len(ids), step or 1):
-            yield from map(Text._make, rows.filter(pk__in=ids[first : first + step]))
+        rows = documents_of(self._project).order_by("pk").values_list("pk", "title", "text")
+        for first in range(0, len(ids), _TEXTS_AT_ONCE):
+            yield from map(Text._make, rows.filter(pk__in=ids[first : first + _TEXTS_AT_ONCE]))
 
-    def _places(self, document_id: int, source: Source) -> list[Range]:
+    def _places(self, words: list[Range] | None, source: Source) -> list[Range]:
         """What matches in one layer, as far as can be told without the text."""
-        if self._found and not self._filters.label:
-            return self._found.within(document_id)
-        spans = [(row[0], row[1]) for row in source.rows if row[2] in self._class_ids]
-        if not self._found:
+        if words is not None and not self._filters.label:
+            return words
+        spans = [(row[0], row[1]) for row in source.rows if row[2] in self._scope.class_ids]
+        if words is None:
             return spans
-        words = self._found.within(document_id)
         ends = [end for _start, end in words]
         return [
             word
@@ -167,20 +168,33 @@ class Search:
     def _checked(self, text: str, start: int, end: int) -> Range | None:
         if not self._words:
             return start, end
-        tokens = tokenize(text[start:end])
-        written = [text[start + first : start + last] for first, last in tokens]
-        matches = len(written) == len(self._words) and all(
-            written[i] == word
-            if self._exact
-            else is_word(written[i], word, clitics=self._takes_clitics(i))
-            for i, word in enumerate(self._words)
-        )
-        return (start, start + tokens[-1][1]) if matches else None
+        length = _length_of_match(text[start:end], self._words, exact=self._exact)
+        return (start, start + length) if length else None
 
 
-def _words_of(query: str) -> list[str]:
+def _sources(layers: QuerySet) -> dict[int, list[Source]]:
+    """By document."""
+    rows = layers.order_by("-round", "seat").values_list("case", "kind", "owner", "written")
+    sources = defaultdict(list)
+    for case, kind, owner, written in rows:
+        sources[case].append(Source(None if kind == Layer.Kind.GOLD else owner, written))
+    return sources
+
+
+@lru_cache(maxsize=100)  # most hits of a page are spelt alike
+def _length_of_match(passage: str, words: tuple[str, ...], *, exact: bool) -> int:
+    """0 unless the passage is those words, with perhaps white space after them."""
+    tokens = tokenize(passage)
+    written = tuple(passage[start:end] for start, end in tokens)
+    matches = written == words or (
+        not exact and len(written) == len(words) and all(map(is_word, written, words))
+    )
+    return tokens[-1][1] if matches else 0
+
+
+def _words_of(query: str) -> tuple[str, ...]:
     """Quotation marks round the whole query only say that it is a phrase."""
-    words = [word for start, end in tokenize(query) if fold(word := query[start:end])]
+    words = tuple(word for start, end in tokenize(query) if fold(word := query[start:end]))
     return words[1:-1] if len(words) > 2 and {words[0], words[-1]} <= _QUOTES else words
 
 

@@ -3,14 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Func, IntegerField, Q, QuerySet
 
-from annotator.corpus.queries import resemblances_of
-from annotator.projects.models import Membership
+from annotator.corpus.buckets import EVERY_DOCUMENT
+from annotator.corpus.models import Batch, Document, Resemblance
+from annotator.corpus.queries import documents_of, resemblances_of
+from annotator.projects.models import Membership, Project
 from annotator.projects.tagset import Tagset
-from annotator.reports.search.filters import Filters
-from annotator.workflow.access import cases_of, gold_of, visible_layers
+from annotator.reports.search.filters import MOST_IDS, Filters, Scope
+from annotator.workflow.access import open_gold
+
+
+class ArrayLength(Func):
+    function, output_field = "json_array_length", IntegerField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="jsonb_array_length")
 
 
 @dataclass(frozen=True)
@@ -28,34 +38,61 @@ class Listed:
     near_duplicates: list[dict[str, float]]  # each has an id and a similarity
 
 
+class Everything:
+    """The ids of all a project's documents, counted and paged from an index alone."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def count(self) -> int:
+        batches = Batch.objects.filter(project=self._project, published=True)
+        return Document.objects.filter(batch__in=batches).count()
+
+    def __getitem__(self, part: slice) -> QuerySet:
+        hidden = list(self._project.batches.filter(published=False))
+        documents = Document.objects.filter(project=self._project).exclude(batch__in=hidden)
+        return documents.order_by("pk").values_list("pk", flat=True)[part]
+
+
 def find_documents(
     member: Membership, filters: Filters, title: str = "", *, duplicates: bool = False
-) -> QuerySet:
-    """Their ids, in the order of import."""
-    cases = filters.cases(member)
+) -> Any:
+    """Their ids in the order of import, for a Paginator."""
+    if not (filters.on_documents or filters.on_layers or title or duplicates):
+        return Everything(member.project)
+    documents = filters.narrow(documents_of(member.project))
     if title:
-        cases = cases.filter(Q(document__title__icontains=title) | Q(document__name=title))
-    if filters.label or filters.annotator:
-        layers = filters.layers(member, Tagset.of(member.project.pk))
-        cases = cases.filter(pk__in=layers.values("case"))
+        documents = documents.filter(Q(title__icontains=title) | Q(name=title))
+    if filters.on_layers:
+        documents = documents.filter(pk__in=_layers(member, filters).values("case"))
     if duplicates:
         pairs = resemblances_of(member.project)
-        cases = cases.filter(Q(pk__in=pairs.values("later")) | Q(pk__in=pairs.values("earlier")))
-    return cases.order_by("pk").values_list("pk", flat=True)
+        documents = documents.filter(
+            Q(pk__in=pairs.values("later")) | Q(pk__in=pairs.values("earlier"))
+        )
+    return list(documents.order_by("pk").values_list("pk", flat=True))  # so as to search once
+
+
+def _layers(member: Membership, filters: Filters) -> QuerySet:
+    scope = Scope(member, filters, Tagset.of(member.project.pk))
+    ids = scope.candidates(EVERY_DOCUMENT).layers
+    return scope.layers.filter(pk__in=ids.tolist()) if len(ids) <= 5 * MOST_IDS else scope.layers
 
 
 def describe(member: Membership, document_ids: Iterable[int]) -> list[Listed]:
     ids = list(document_ids)
-    gold = gold_of(visible_layers(member)).filter(case__in=ids).values_list("case", "spans")
-    spans = {case: len(rows) for case, rows in gold}
-    pairs = resemblances_of(member.project).filter(Q(later__in=ids) | Q(earlier__in=ids))
+    gold = open_gold(member.project).filter(case__in=ids)
+    spans = dict(gold.values_list("case", ArrayLength("spans")))
+    pairs = Resemblance.objects.filter(
+        Q(later__in=ids) | Q(earlier__in=ids), later__batch__published=True
+    )
     alike = defaultdict(list)
     for later, earlier, similarity in pairs.values_list("later", "earlier", "similarity"):
         alike[later].append({"id": earlier, "similarity": similarity})
         alike[earlier].append({"id": later, "similarity": similarity})
-    own = (f"document__{field}" for field in ("name", "title", "genre", "split", "words"))
-    cases = cases_of(member.project).filter(pk__in=ids).order_by("pk")
+    own = ("pk", "name", "title", "genre", "split", "words")
+    rows = Document.objects.filter(pk__in=ids).order_by("pk")
     return [
         Listed(*row, spans.get(row[0]), alike[row[0]])  # type: ignore[call-arg]
-        for row in cases.values_list("pk", *own, "stage", "priority", "calibration")
+        for row in rows.values_list(*own, "case__stage", "case__priority", "case__calibration")
     ]
