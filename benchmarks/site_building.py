@@ -25,8 +25,7 @@ from annotator.corpus.services import DocumentStore
 from annotator.demo.clock import Clock
 from annotator.demo.simulation import Simulation
 from annotator.demo.slips import SLIPS, with_slips
-from annotator.jobs.models import State
-from annotator.jobs.queries import jobs_of
+from annotator.jobs.models import Job, State
 from annotator.jobs.registry import registry
 from annotator.jobs.runner import run_hooks, run_queued
 from annotator.learning.services import change_settings, start_retraining, start_tagging_dev
@@ -73,7 +72,8 @@ _SPLITS: Final = (*[Split.TRAIN] * 4, Split.DEV, *[Split.TRAIN] * 4, Split.TEST)
 
 def build_project(documents: Sequence[Document], password: str) -> Project:
     """The documents' spans are the truth that the simulated team strives for."""
-    builder = Builder(password)
+    project = create_team(password)
+    builder = Builder(project)
     in_hand = min(len(documents) // 20, _MOST_AT_A_STAGE) * len(UNDER_WAY)
     finished = len(documents) - in_hand - int(len(documents) * _NEW_SHARE)
     first = min(finished // 2, _TRAINED_ON)
@@ -82,35 +82,33 @@ def build_project(documents: Sequence[Document], password: str) -> Project:
     builder.add_gold(documents[first:finished], _WEEKS - 1)
     builder.add_under_way(documents[finished : finished + in_hand])
     builder.add_new(documents[finished + in_hand :])
-    builder.catch_up()
-    return builder.project
+    start_tagging_dev(project, list(project.model_versions.all()), builder.users[ADMIN])
+    keep_house()
+    return project
+
+
+def create_team(password: str) -> Project:
+    hashed = make_password(password)
+    roles = dict.fromkeys(ANNOTATORS, Role.ANNOTATOR) | {ADMIN: Role.ADMIN}
+    roles |= dict.fromkeys(ADJUDICATORS, Role.ADJUDICATOR)
+    users = {
+        name: User.objects.create(username=name, password=hashed, is_superuser=name == ADMIN)
+        for name in roles
+    }
+    project = create_project(SLUG, "Benchmark", admin=users[ADMIN])
+    change_settings(project, retrain_after=0)
+    edit_class(project, project.classes.all()[0].pk, {"definition_en": "A name."}, users[ADMIN])
+    for name, role in roles.items():
+        mark_read(set_roles(project, users[name], [role]), project.guideline_version)
+    return project
 
 
 class Builder:
-    def __init__(self, password: str) -> None:
-        hashed, self.random = make_password(password), Random(0)
-        roles = dict.fromkeys(ANNOTATORS, Role.ANNOTATOR) | {ADMIN: Role.ADMIN}
-        roles |= dict.fromkeys(ADJUDICATORS, Role.ADJUDICATOR)
-        self.users = {
-            name: User.objects.create(username=name, password=hashed, is_superuser=name == ADMIN)
-            for name in roles
-        }
-        self.project = create_project(SLUG, "Benchmark", admin=self.users[ADMIN])
-        change_settings(self.project, retrain_after=0)
-        edit_class(
-            self.project,
-            self.project.classes.all()[0].pk,
-            {"definition_en": "A name."},
-            self.users[ADMIN],
-            "Shorter.",
-        )
-        self.project.refresh_from_db()
-        self.members = {
-            name: set_roles(self.project, self.users[name], [role]) for name, role in roles.items()
-        }
-        for member in self.members.values():
-            mark_read(member, self.project.guideline_version)
-        self.tagset, self.team = Tagset.of(self.project.pk), Team(self.project)
+    def __init__(self, project: Project) -> None:
+        self.project, self.random = project, Random(0)
+        self.tagset, self.team = Tagset.of(project.pk), Team(project)
+        self.members = {member.user.username: member for member in self.team.members}
+        self.users = {name: member.user for name, member in self.members.items()}
 
     def add_new(self, documents: Sequence[Document]) -> list[Case]:
         batch = self.project.batches.create(name="News", created_by=self.users[ADMIN])
@@ -233,14 +231,12 @@ class Builder:
         start_release(self.members[ADMIN], Contents("1.0"))
         run_queued()
 
-    def catch_up(self) -> None:
-        """Does what a worker would have done by now."""
-        versions = list(self.project.model_versions.all())
-        start_tagging_dev(self.project, versions, self.users[ADMIN])
-        run_hooks(registry().housekeeping)
-        run_queued()
-        for job in jobs_of(self.project.pk).filter(state=State.FAILED):
-            raise RuntimeError(f"{job.kind}: {job.error}")
+
+def keep_house() -> None:
+    run_hooks(registry().housekeeping)
+    run_queued()
+    for job in Job.objects.filter(state=State.FAILED):
+        raise RuntimeError(f"{job.kind}: {job.error}")
 
 
 def _stored(

@@ -6,6 +6,7 @@ and kept there, and `python -m benchmarks.sites --data DIR 800000 8000000` build
 
 import atexit
 import json
+import logging
 import os
 import secrets
 import shutil
@@ -49,6 +50,11 @@ def in_own_process(function: Callable[..., Result], *arguments: Any) -> Result:
         return pool.submit(function, *arguments).result()
 
 
+def open_quietly(home: Path) -> None:
+    open_site(home)
+    logging.disable(logging.INFO)  # each job would say that it has started
+
+
 def kept_site(data: Path, words: int) -> Path:
     """The home of a site that must stay as it is, built now if need be. `Site` serves a copy."""
     home = _shelf() / str(words)
@@ -75,7 +81,7 @@ def _build(data: Path, words: int, home: Path) -> None:
     split = [document.text.split() for document in documents]
     facts = Facts(len(split), sum(map(len, split)), len(set().union(*split)), secrets.token_hex(12))
     del split
-    open_site(home)
+    open_quietly(home)
     from django.db import connection
 
     from benchmarks.site_building import build_project
@@ -86,9 +92,13 @@ def _build(data: Path, words: int, home: Path) -> None:
 
 
 def _upgrade(home: Path) -> None:
-    open_site(home)
+    """Migrates it, and does what a worker would have done by now."""
+    open_quietly(home)
     from django.db import connection
 
+    from benchmarks.site_building import keep_house
+
+    keep_house()
     connection.close()
     for copy in home.glob("before-upgrade-*"):
         copy.unlink()

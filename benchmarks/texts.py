@@ -100,6 +100,15 @@ def _real_then_generated(real: Iterable[Document], words: int, seed: int) -> Ite
     yield from generate(taken, missing, seed)
 
 
+def joined(documents: Iterable[Document]) -> Document:
+    """One after another, each on new lines."""
+    text, spans = "", list[Span]()
+    for document in documents:
+        spans += [Span(s.start + len(text), s.end + len(text), s.label) for s in document.spans]
+        text += f"{document.text}\n"
+    return Document(text, spans)
+
+
 def take_words(documents: Iterable[Document], words: int) -> Iterator[Document]:
     """The first documents, until they hold `words` words parted by white space."""
     for document in documents:

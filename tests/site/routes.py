@@ -1,9 +1,9 @@
-"""Every route of the site, and a project with one of everything that a route can name."""
+"""A project with one of everything that a route can name."""
 
 from dataclasses import dataclass
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
 from annotator.accounts import links
 from annotator.accounts.models import User
@@ -24,29 +24,6 @@ from annotator.workflow.access import access_conference
 from annotator.workflow.rulings import save_ruling
 from tests import cast
 from tests.site.learning.corpora import add_gold, retrain, run
-
-
-@dataclass(frozen=True)
-class Route:
-    name: str  # as reverse() takes it
-    parameters: tuple[str, ...]
-    methods: tuple[str, ...]  # a page does not say which it takes, so it is given GET and POST
-
-
-def _routes_in(patterns, namespace="", parameters=()):
-    for pattern in patterns:
-        named = (*parameters, *pattern.pattern.regex.groupindex)
-        if isinstance(pattern, URLResolver):
-            inner = f"{namespace}{pattern.namespace}:" if pattern.namespace else namespace
-            yield from _routes_in(pattern.url_patterns, inner, named)
-            continue
-        api_view = getattr(pattern.callback, "cls", None)
-        methods = set(api_view().allowed_methods) if api_view else {"GET", "POST"}
-        yield Route(namespace + pattern.name, named, tuple(sorted(methods - {"OPTIONS", "HEAD"})))
-
-
-def all_routes():
-    return list(_routes_in(get_resolver().url_patterns))
 
 
 @dataclass(frozen=True)

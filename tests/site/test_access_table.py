@@ -11,8 +11,9 @@ from django.urls import reverse
 
 from annotator.projects.members import set_roles
 from annotator.projects.services import create_project
+from benchmarks.features.routes import all_routes
 from tests.cast import join
-from tests.site.routes import all_routes, furnish
+from tests.site.routes import furnish
 
 pytestmark = pytest.mark.django_db
 

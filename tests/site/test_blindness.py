@@ -31,8 +31,9 @@ from annotator.workflow.calibration import start_round
 from annotator.workflow.conference import Act, act
 from annotator.workflow.editing import Edit, edit_layer, submit_layer
 from annotator.workflow.flags import flag_case
+from benchmarks.features.routes import all_routes
 from tests import cast
-from tests.site.routes import all_routes, furnish
+from tests.site.routes import furnish
 from tests.site.test_access_table import ALLOWED, undone
 
 pytestmark = pytest.mark.django_db

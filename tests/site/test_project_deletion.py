@@ -20,8 +20,9 @@ from annotator.projects.access import find_project
 from annotator.projects.deletion import GRACE, delete_project, recover_project
 from annotator.projects.models import Project
 from annotator.projects.services import create_project
+from benchmarks.features.routes import all_routes
 from tests.cast import AMMAN, SALIM, add_document, adjudicate, annotate, confer, member_of
-from tests.site.routes import all_routes, furnish
+from tests.site.routes import furnish
 
 
 def deleted_ago(project, age):

@@ -5,7 +5,8 @@ from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 
 from annotator.workflow.models import Difference
-from tests.site.routes import all_routes, furnish
+from benchmarks.features.routes import all_routes
+from tests.site.routes import furnish
 
 MARKUP = '"><x-typed>'
 TYPED = {

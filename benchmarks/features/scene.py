@@ -1,0 +1,286 @@
+"""Whatever a request needs to succeed, made on demand on a site that `site_building` filled.
+
+Each property is the value of the URL parameter with its name, unless a call gives another.
+"""
+
+import secrets
+from collections.abc import Callable
+from functools import wraps
+from itertools import chain, islice
+from typing import Any, Final, TypeVar, cast
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotator.accounts import links
+from annotator.accounts.models import User
+from annotator.accounts.tokens import create_token
+from annotator.corpus.bulk import insert
+from annotator.demo.news_items import read_news_items
+from annotator.exchange import services as exchange
+from annotator.exchange.options import Options
+from annotator.jobs.models import Job, State
+from annotator.jobs.runner import run_queued
+from annotator.jobs.services import end_jobs, enqueue
+from annotator.projects.classes import add_class, edit_class
+from annotator.projects.deletion import delete_project
+from annotator.projects.invitations import invite
+from annotator.projects.members import set_roles
+from annotator.projects.models import Project, Role
+from annotator.projects.services import create_project
+from annotator.reports.consistency import fixes, reviews
+from annotator.reports.consistency.models import Finding, Review
+from annotator.workflow.access import all_layers, own_conferences
+from annotator.workflow.adjudication import claim, open_questions
+from annotator.workflow.assignments import send_on, take_back
+from annotator.workflow.calibration import start_round
+from annotator.workflow.conference import Act, Action, act
+from annotator.workflow.editing import Edit, edit_layer
+from annotator.workflow.flags import flag_case
+from annotator.workflow.models import Case, Conference, Flag, Layer
+from annotator.workflow.record import load_record
+from annotator.workflow.rulings import save_ruling
+from annotator.workflow.suggestions import offer
+from benchmarks.site_building import Builder
+from benchmarks.sites import ADJUDICATORS, ADMIN, ANNOTATORS, SLUG
+from benchmarks.texts import joined
+
+ANNOTATOR, PARTNER = ANNOTATORS[:2]
+ADJUDICATOR: Final = ADJUDICATORS[0]
+STAGES: Final = ("new", "draft", "one submitted", "conference", "adjudication", "gold")
+DOCUMENT: Final = joined(read_news_items()[:5])  # about 300 words, the same at every size of site
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def kept(method: Method) -> Method:
+    """Its answer is given again for as long as it stays in the scene's `made`."""
+
+    @wraps(method)
+    def remembering(scene: "Scene", *arguments: str) -> Any:
+        key = (method.__name__, *arguments)
+        if key not in scene.made:
+            scene.made[key] = method(scene, *arguments)
+        return scene.made[key]
+
+    return cast(Method, remembering)
+
+
+def fresh_name() -> str:
+    return f"x{secrets.token_hex(4)}"
+
+
+class Scene:
+    slug, version, number, other = SLUG, 2, 2, 1
+
+    def __init__(self, password: str) -> None:
+        self.password = password
+        self.made: dict[tuple[str, ...], Any] = {}
+        self.builder = Builder(Project.objects.get(slug=SLUG))
+        self.project, self.members = self.builder.project, self.builder.members
+        self.admin, self.user_id = self.members[ADMIN], self.members[ANNOTATOR].user_id
+        self.class_id = self.builder.tagset.id["PER"]
+        self.add_findings()
+
+    def tidy(self) -> None:
+        """After a write: what it used up is made anew, and the jobs that it queued never run."""
+        self.made.clear()
+        end_jobs(Job.objects.all(), State.CANCELLED)
+        User.objects.filter(username=ADMIN).update(is_superuser=True)
+
+    # Documents
+
+    @kept
+    def at(self, stage: str) -> int:
+        """A document at one of `STAGES`, on which ANNOTATOR and then PARTNER have worked."""
+        (case,) = self.builder.add_new([DOCUMENT])
+        offer(self.project, {case.pk: DOCUMENT.spans}, "import")
+        if stage != "new":
+            self.builder.take_to(stage, case, DOCUMENT, [ANNOTATOR, PARTNER])
+        return case.pk
+
+    def _case(self, stage: str) -> Case:
+        return Case.objects.get(pk=self.at(stage))
+
+    @property
+    def document_id(self) -> int:
+        return self.at("gold")
+
+    @property
+    def draft(self) -> Layer:
+        return Layer.objects.get(case=self.at("draft"))
+
+    @property
+    def layer_id(self) -> int:
+        return self.draft.pk
+
+    @property
+    def conference(self) -> Conference:
+        return Conference.objects.get(case=self.at("conference"))
+
+    @property
+    def conference_id(self) -> int:
+        return self.conference.pk
+
+    def settled_conference(self) -> Conference:
+        differences = self.conference.differences.all()
+        acts = [Act(each.pk, each.version, Action.PASS) for each in differences]
+        act(self.conference, self.members[PARTNER].user, acts)
+        return self.conference
+
+    def gold_draft(self) -> Layer:
+        """With every question decided."""
+        draft = claim(self.members[ADJUDICATOR], self._case("adjudication"))
+        questions = open_questions(load_record(draft.case), self.builder.tagset)
+        edit = Edit(decide=[(each.start, each.end) for each in questions])
+        edit_layer(draft, draft.version, edit, self.builder.tagset)
+        return draft
+
+    def flagged(self) -> int:
+        return flag_case(self.admin, self._case("new"), Flag.OTHER).pk
+
+    @property
+    def ruling_id(self) -> int:
+        place = (DOCUMENT.spans[0].start, DOCUMENT.spans[0].end)
+        return save_ruling(self.members[ADJUDICATOR], self._case("gold"), place, None, "No.").pk
+
+    def idle(self, name: str) -> str:
+        """The annotator, with nothing in hand, so that `next` has to find them a document."""
+        user = self.members[name].user
+        for draft in user.layers.filter(status=Layer.Status.DRAFT):
+            take_back(draft, None)
+        for conference in own_conferences(user).filter(status=Conference.Status.OPEN):
+            send_on(conference.case, user)
+        return name
+
+    def in_a_round(self) -> str:
+        start_round(self.project, self.admin.user, document_ids=[self.at("new")])
+        return ADMIN
+
+    # The consistency review
+
+    def add_findings(self) -> None:
+        """One for each of the first spans of each gold document, without the wait for a review."""
+        counts = dict.fromkeys(("documents", "spans", "tagged_documents"), 1)
+        self.review = Review.objects.get_or_create(project=self.project, defaults=counts)[0]
+        golds = reviews.open_gold(all_layers(self.project)).values_list("case", "spans")
+        rows = chain.from_iterable(((pk, row) for row in spans[:2]) for pk, spans in golds)
+        insert([self._finding(*each) for each in islice(rows, reviews.MOST_FINDINGS)])
+        self.job(State.DONE, reviews.JOB)
+
+    def _finding(self, case_id: int, row: list[Any]) -> Finding:
+        evidence = {"kind": Finding.Kind.TAGGED, "score": 1, "like_new": 9, "like_old": 1}
+        return Finding(review=self.review, case_id=case_id, old=[row], new=[], **evidence)
+
+    def findings(self) -> list[int]:
+        gold = Layer.objects.get(case=self.at("gold"), kind=Layer.Kind.GOLD)
+        found = [self._finding(gold.case_id, row) for row in gold.spans[:3]]
+        insert(found)
+        return [finding.pk for finding in found]
+
+    @property
+    def batch_id(self) -> int:
+        batch = fixes.apply(self.members[ADJUDICATOR], self.findings())[0]
+        assert batch is not None
+        return batch.pk
+
+    # People and projects
+
+    def stranger(self) -> User:
+        return User.objects.create(username=fresh_name())
+
+    def newcomer(self) -> int:
+        return set_roles(self.project, self.stranger(), [Role.ANNOTATOR]).user_id
+
+    @property
+    def username(self) -> str:
+        return self.stranger().username
+
+    @property
+    def token(self) -> str:
+        return invite(self.admin, [Role.ANNOTATOR])[1]
+
+    @property
+    def invitation_id(self) -> int:
+        return invite(self.admin, [Role.ANNOTATOR])[0].pk
+
+    @property
+    def token_id(self) -> int:
+        return create_token(self.members[ANNOTATOR].user, "A script")[0].pk
+
+    def password_token(self) -> str:
+        return links.invite(fresh_name())[1]
+
+    def first_admin_token(self) -> str:
+        User.objects.filter(username=ADMIN).update(is_superuser=False)
+        return links.first_admin_token()
+
+    @kept
+    def side_project(self) -> str:
+        return create_project(fresh_name(), "Side", admin=self.admin.user).slug
+
+    @property
+    def project_id(self) -> int:
+        project = Project.objects.get(slug=self.side_project())
+        delete_project(project, project.slug, self.admin.user)
+        return project.pk
+
+    # Classes and guidelines
+
+    @kept
+    def unused_class(self) -> int:
+        return add_class(self.project, {"code": fresh_name()}).pk
+
+    def latest_version(self) -> int:
+        return Project.objects.get(pk=self.project.pk).guideline_version
+
+    def version_affecting(self, code: str) -> int:
+        edit_class(self.project, self.builder.tagset.id[code], {"definition_en": fresh_name()})
+        return self.latest_version()
+
+    # Jobs and files
+
+    def job(self, state: State, kind: str = "tag-dev") -> int:
+        job = enqueue(kind, project_id=self.project.pk, created_by=self.admin.user)
+        Job.objects.filter(pk=job.pk).update(state=state)
+        return job.pk
+
+    @property
+    def job_id(self) -> int:
+        return self.export()
+
+    @kept
+    def export(self) -> int:
+        ids = [self.at("gold")]
+        return self._run(lambda: exchange.start_export(self.admin, ids=ids)).pk
+
+    @kept
+    def imported(self, how_far: str) -> int:
+        """Its id, once "previewed" or "done"."""
+        record = exchange.upload(self.admin, [self.text_file()])
+        self._run(lambda: exchange.start(record, Options(), preview=how_far == "previewed"))
+        return record.pk
+
+    @property
+    def import_id(self) -> int:
+        return self.imported("previewed")
+
+    @property
+    def release_id(self) -> int:
+        return self.project.releases.earliest("pk").pk
+
+    def unarchiving(self) -> int:
+        return exchange.start_unarchive(self.admin.user, self.text_file(), "", {}).pk
+
+    def text_file(self) -> SimpleUploadedFile:
+        return SimpleUploadedFile("news.txt", f"{fresh_name()} {DOCUMENT.text}".encode())
+
+    def model_file(self) -> SimpleUploadedFile:
+        with default_storage.open(self.project.model_versions.get(number=self.number).file) as file:
+            return SimpleUploadedFile("news.model", file.read())
+
+    def _run(self, start: Callable[[], Any]) -> Any:
+        end_jobs(Job.objects.all(), State.CANCELLED)
+        started = start()
+        run_queued()
+        return started
