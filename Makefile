@@ -11,8 +11,11 @@ demo: $(VENV)/.installed  ## Serve a sample project [PORT=8000]
 run: $(VENV)/.installed  ## Serve your own site [PORT=8000]
 	@exec $(BIN)/wifaq serve $(PORT_OPTION)
 
+# Tests start Python hundreds of times, so it may keep its bytecode, and needs no pool of threads.
+test: export PYTHONDONTWRITEBYTECODE =
+test: export OMP_NUM_THREADS = 1
 test: $(VENV)/.installed-dev  ## Run the tests [ARGS="-k name"]
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.installed-dev  ## Check the Python: style, types, layers, migrations, API schema, translations
 	$(BIN)/ruff check . .ci

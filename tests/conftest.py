@@ -1,1 +1,18 @@
+import gc
+import os
+
+import pytest
+
 pytest_plugins = ["tests.servers", "tests.cast"]
+
+
+def pytest_collection_finish():
+    """Or an eighth of the run goes on searching the imported libraries for cycles."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests mostly wait for a server or a lease."""
+    return (os.cpu_count() or 1) + 1

@@ -20,6 +20,16 @@ from benchmarks.services import Postgres, free_port
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE = 90  # seconds; generous, since only a failing test waits this long
 
+# Each new window would draw the address bar's pop-ups and start a spare renderer, which costs more
+# than most tests. The option replaces Playwright's own, so what matters of that one is repeated.
+UNWANTED_FEATURES = """
+    WebUIOmniboxPopup WebUIOmniboxAimPopup SpareRendererForSitePerProcess
+    AimEnabled AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades
+    HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter NetworkTimeServiceQuerying
+    OptimizationHints PaintHolding PreconnectToSearch ThirdPartyStoragePartitioning
+"""
+CHROMIUM_OPTIONS = ["--disable-gpu", f"--disable-features={','.join(UNWANTED_FEATURES.split())}"]
+
 
 def missing(what):
     """Skips on a developer's machine, and fails in CI, where everything must be installed."""
@@ -191,7 +201,7 @@ def chromium(django_db_setup):
     # Playwright keeps an event loop in this thread, which Django would take for async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield playwright.chromium.launch(executable_path=executable)
+        yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_OPTIONS)
         connections.close_all()
 
 
