@@ -3,9 +3,12 @@
 from typing import Any
 
 from django import forms
+from django.forms.utils import flatatt
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
@@ -34,13 +37,25 @@ def _text(label: Any, placeholder: str = "") -> forms.CharField:
     return forms.CharField(label=label, required=False, max_length=LONGEST_QUERY, widget=widget)
 
 
+class QuickSelect(forms.Select):
+    """Django's own renders two templates for each option, which is a fifth of these pages' time."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        chosen = self.format_value(value) or []
+        rows = ((key, " selected" * (str(key) in chosen), text) for key, text in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+
+
+def _choice(label: Any, choices: Any, **options: Any) -> forms.ChoiceField:
+    return forms.TypedChoiceField(
+        label=label, choices=choices, required=False, widget=QuickSelect, **options
+    )
+
+
 class FilterForm(forms.Form):
-    stage = forms.ChoiceField(
-        label=_("Stage"), required=False, choices=[EVERYTHING, *Stage.choices]
-    )
-    split = forms.ChoiceField(
-        label=_("Split"), required=False, choices=[EVERYTHING, *Split.choices]
-    )
+    stage = _choice(_("Stage"), [EVERYTHING, *Stage.choices])
+    split = _choice(_("Split"), [EVERYTHING, *Split.choices])
     meta = _text(_("Metadata"), "genre=sport")
 
     def __init__(self, member: Membership, data: Any) -> None:
@@ -48,17 +63,10 @@ class FilterForm(forms.Form):
         people = member.project.memberships.select_related("user").order_by("user__username")
         self.names = {one.user_id: one.user.name for one in people}
         classes = [(one.code, f"{one.code} · {one.name}") for one in live_classes(member.project)]
-        self.fields["label"] = forms.ChoiceField(
-            label=_("Class"),
-            required=False,
-            choices=[("", _("Tagged or not")), (ANY_CLASS, _("Any class")), *classes],
-        )
-        self.fields["annotator"] = forms.TypedChoiceField(
-            label=_("Annotator"),
-            required=False,
-            coerce=int,
-            empty_value=None,
-            choices=[EVERYTHING, *self.names.items()],
+        tagged = [("", _("Tagged or not")), (ANY_CLASS, _("Any class"))]
+        self.fields["label"] = _choice(_("Class"), [*tagged, *classes])
+        self.fields["annotator"] = _choice(
+            _("Annotator"), [EVERYTHING, *self.names.items()], coerce=int, empty_value=None
         )
 
     @property
@@ -78,7 +86,7 @@ class DocumentsForm(FilterForm):
 
 
 class FlagForm(ChosenForm):
-    flag = forms.ChoiceField(label=_("Reason"), choices=Flag.choices)
+    flag = forms.ChoiceField(label=_("Reason"), choices=Flag.choices, widget=QuickSelect)
 
 
 class SelectionForm(ChosenForm):

@@ -82,7 +82,7 @@ def in_context(text: str, spans: Iterable[Highlight], start: int, end: int) -> S
     bare = not any(span.start < end and span.end > start for span in spans)
     return format_html(
         '<span class="snippet" {}>{}{}{}</span>',
-        language_attributes(text),
+        language_attributes(text[max(first - CONTEXT, 0) : last + CONTEXT]),
         "… " if first > line_start else "",
         highlight(text, spans, first, last, [(start, end)] if bare else []),
         " …" if text[last:line_end].strip() else "",

@@ -8,6 +8,7 @@ from annotator.errors import NotFound
 from annotator.projects.access import access_project_by_id, require_role
 from annotator.projects.models import Membership, Project, Role
 from annotator.workflow.models import Case, Conference, Layer, Ruling
+from annotator.workflow.planner import Broadly
 
 SUBMITTED = Q(status=Layer.Status.SUBMITTED)
 
@@ -16,9 +17,14 @@ def cases_of(project: Project) -> QuerySet[Case]:
     return Case.objects.filter(project=project, batch__published=True)
 
 
+def _layers_of(project: Project) -> QuerySet[Layer]:
+    in_project = Broadly(F("case__project"), project.pk)
+    return Layer.objects.filter(in_project, case__batch__published=True)
+
+
 def all_layers(project: Project) -> QuerySet[Layer]:
     """Every submitted layer, blind work too: for workers and the command line, never a request."""
-    return Layer.objects.filter(SUBMITTED, case__project=project, case__batch__published=True)
+    return _layers_of(project).filter(SUBMITTED)
 
 
 def visible_layers(member: Membership) -> QuerySet[Layer]:
@@ -34,10 +40,8 @@ def visible_layers(member: Membership) -> QuerySet[Layer]:
         open_to_me = in_corpus & (Q(kind=Layer.Kind.GOLD) | Q(Exists(my_work.filter(SUBMITTED))))
     unsealed = Q(case__sealed=False) & (open_to_me | (~in_corpus & _past_practice(member)))
     own = Q(owner=member.user) & ~Q(status=Layer.Status.STAGED)
-    return Layer.objects.filter(
-        SUBMITTED & (unsealed | (in_corpus & Q(Exists(in_my_pair)))) | own,
-        case__project=member.project,
-        case__batch__published=True,
+    return _layers_of(member.project).filter(
+        SUBMITTED & (unsealed | (in_corpus & Q(Exists(in_my_pair)))) | own
     )
 
 
