@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 WIFAQ = (sys.executable, "-m", "annotator")
 
@@ -37,7 +38,10 @@ class Finished:
 
 
 def run_process(
-    argv: Sequence[str | Path], cores: int | None = None, env: Mapping[str, str] | None = None
+    argv: Sequence[str | Path],
+    cores: int | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: IO[bytes] | None = None,
 ) -> Finished:
     """Time a whole process, start-up included. `cores` pins it to that many (Linux only)."""
 
@@ -48,6 +52,7 @@ def run_process(
         started = time.perf_counter()
         process = subprocess.Popen(
             argv,
+            stdin=stdin,
             stdout=output,
             stderr=errors,
             env={**os.environ, **(env or {})},

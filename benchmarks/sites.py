@@ -10,6 +10,7 @@ import logging
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -66,6 +67,10 @@ def kept_site(data: Path, words: int) -> Path:
     return home
 
 
+def facts_of(home: Path) -> Facts:
+    return Facts(**json.loads((home / "facts.json").read_text()))
+
+
 @cache
 def _shelf() -> Path:
     if kept := os.environ.get("WIFAQ_SITES"):
@@ -108,18 +113,21 @@ class Site(Wifaq):
     """`wifaq serve` on a copy of a kept site. The admin is signed in, and `base` is its project."""
 
     facts: Facts
+    start_seconds: float
 
     @classmethod
     @contextmanager
     def serving(cls, kept: Path, *options: str) -> Iterator[Self]:
         with TemporaryDirectory(prefix="wifaq-bench-") as home, ExitStack() as stack:
             site = cls(Path(shutil.copytree(kept, home, dirs_exist_ok=True)), stack, {})
-            site.facts = Facts(**json.loads((kept / "facts.json").read_text()))
+            site.facts = facts_of(kept)
             site.password, site.base = site.facts.password, f"/api/projects/{SLUG}"
             site.env = {key: value for key, value in site.env.items() if key not in SHARED_SERVICES}
             site.env |= {"WIFAQ_HOME": home, "WIFAQ_WARM_UP": "0"}
+            started = time.perf_counter()
             site.spawn(*WIFAQ, "serve", "--port", site.port, *options)
-            wait_for(site._answers, pause=0.2)
+            wait_for(site._answers)
+            site.start_seconds = time.perf_counter() - started
             site.sign_in()
             yield site
 

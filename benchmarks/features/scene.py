@@ -162,19 +162,16 @@ class Scene:
     def add_findings(self) -> None:
         """One for each of the first spans of each gold document, without the wait for a review."""
         counts = dict.fromkeys(("documents", "spans", "tagged_documents"), 1)
-        self.review = Review.objects.get_or_create(project=self.project, defaults=counts)[0]
+        review = Review.objects.get_or_create(project=self.project, defaults=counts)[0]
         golds = reviews.open_gold(all_layers(self.project)).values_list("case", "spans")
         rows = chain.from_iterable(((pk, row) for row in spans[:2]) for pk, spans in golds)
-        insert([self._finding(*each) for each in islice(rows, reviews.MOST_FINDINGS)])
+        insert([_finding(review, *each) for each in islice(rows, reviews.MOST_FINDINGS)])
         self.job(State.DONE, reviews.JOB)
-
-    def _finding(self, case_id: int, row: list[Any]) -> Finding:
-        evidence = {"kind": Finding.Kind.TAGGED, "score": 1, "like_new": 9, "like_old": 1}
-        return Finding(review=self.review, case_id=case_id, old=[row], new=[], **evidence)
 
     def findings(self) -> list[int]:
         gold = Layer.objects.get(case=self.at("gold"), kind=Layer.Kind.GOLD)
-        found = [self._finding(gold.case_id, row) for row in gold.spans[:3]]
+        review = Review.objects.get(project=self.project)
+        found = [_finding(review, gold.case_id, row) for row in gold.spans[:3]]
         insert(found)
         return [finding.pk for finding in found]
 
@@ -284,3 +281,8 @@ class Scene:
         started = start()
         run_queued()
         return started
+
+
+def _finding(review: Review, case_id: int, row: list[Any]) -> Finding:
+    evidence = {"kind": Finding.Kind.TAGGED, "score": 1, "like_new": 9, "like_old": 1}
+    return Finding(review=review, case_id=case_id, old=[row], new=[], **evidence)

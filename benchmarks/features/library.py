@@ -1,0 +1,33 @@
+"""Times the Python calls that the manual shows, with their modules imported and compiled."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.features.sizes import Size, Timing
+from ner_engine import formats
+from ner_engine.document import Document
+from ner_engine.rules import suggest
+from ner_engine.tagger import Tagger, warm_up
+
+
+def time_library(gold: Path, model: Path, size: Size) -> Iterator[Timing]:
+    warm_up()
+    documents: list[Document] = []
+    tagger, out = Tagger.load(model), gold.with_name("written.jsonl")
+    steps: dict[str, tuple[Size, Callable[[], object]]] = {
+        "formats.read": (Size.LARGE, lambda: documents.extend(formats.read([gold]))),
+        "formats.write": (Size.LARGE, lambda: formats.write(documents, out, "jsonl")),
+        "suggest on each document": (Size.MEDIUM, lambda: [suggest(d.text) for d in documents]),
+        "Tagger.load": (Size.SMALL, lambda: Tagger.load(model)),
+        "Tagger.tag on each document": (
+            Size.MEDIUM,
+            lambda: [tagger.tag(d.text) for d in documents],
+        ),
+        "Tagger.train and save": (Size.SMALL, lambda: Tagger.train(documents).save(out)),
+    }
+    for name, (up_to, step) in steps.items():
+        if size <= up_to:
+            started = time.perf_counter()
+            step()
+            yield Timing(f"Python: {name}", time.perf_counter() - started)
