@@ -1,6 +1,8 @@
 """Why a service refuses. The API, the pages and the command line each render these one way."""
 
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 class Refusal(Exception):
@@ -37,3 +39,10 @@ class Conflict(Refusal):
 class Unavailable(Refusal):
     status = 503
     code = "unavailable"
+
+
+def existing(found: T | None, otherwise: object) -> T:
+    """What a look-up found, or NotFound with that message."""
+    if found is None:
+        raise NotFound(otherwise)
+    return found

@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
-from annotator.errors import Conflict, Forbidden, NotFound, Refusal
+from annotator.errors import Conflict, Forbidden, Refusal, existing
 
 
 @contextmanager
@@ -33,9 +33,7 @@ def require_site_admin(actor: User) -> None:
 
 def find_user(username: str) -> User:
     user = User.objects.filter(username=User.normalize_username(username.strip())).first()
-    if user is None:
-        raise NotFound(_("There is no user called %(name)s.") % {"name": username})
-    return user
+    return existing(user, _("There is no user called %(name)s.") % {"name": username})
 
 
 def create_user(

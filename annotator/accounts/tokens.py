@@ -14,15 +14,15 @@ from annotator.errors import NotFound
 LAST_USE_PRECISION = timedelta(minutes=10)  # so that reading through the API seldom writes
 
 
-def _digest(secret: str) -> str:
-    # A token is 256 random bits, so unlike a password it needs no salt or slow hash.
+def digest_of(secret: str) -> str:
+    """A token is long and random, so unlike a password it needs no salt or slow hash."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def create_token(user: User, name: str) -> tuple[ApiToken, str]:
     """Returns the token and its secret, which cannot be read again."""
     secret = f"wifaq_{secrets.token_urlsafe(32)}"
-    token = ApiToken(user=user, name=name.strip(), digest=_digest(secret))
+    token = ApiToken(user=user, name=name.strip(), digest=digest_of(secret))
     with refusing_invalid():
         token.clean_fields(exclude=["last_used_at"])
     token.save()
@@ -37,7 +37,7 @@ def revoke_token(user: User, token_id: int) -> None:
 
 def user_for_token(secret: str) -> User | None:
     try:
-        token = ApiToken.objects.select_related("user").get(digest=_digest(secret))
+        token = ApiToken.objects.select_related("user").get(digest=digest_of(secret))
     except ApiToken.DoesNotExist:
         return None
     if not token.user.is_active:

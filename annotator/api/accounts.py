@@ -1,7 +1,5 @@
 """One's own account and tokens, and the site's people for its admins."""
 
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -12,6 +10,7 @@ from rest_framework.response import Response
 from annotator.accounts import services, tokens
 from annotator.accounts.models import ApiToken, User
 from annotator.api.auth import user_of
+from annotator.api.shapes import parse
 
 TAGS = ["accounts"]
 
@@ -44,19 +43,13 @@ class ApiTokenSerializer(serializers.ModelSerializer):
         read_only_fields = ("last_used_at",)
 
 
-def _given(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.data, partial=request.method == "PATCH")
-    given.is_valid(raise_exception=True)
-    return given.validated_data
-
-
 @extend_schema(tags=TAGS, request=AccountSerializer, responses=AccountSerializer)
 @api_view(["GET", "PATCH"])
 def me(request: Request) -> Response:
     user = user_of(request)
     if request.method == "PATCH":
         profile = {"display_name": user.display_name, "language": user.language}
-        services.update_profile(user, **profile | _given(AccountSerializer, request))
+        services.update_profile(user, **profile | parse(AccountSerializer, request, partial=True))
     return Response(AccountSerializer(user).data)
 
 
@@ -76,7 +69,7 @@ def token_list(request: Request) -> Response:
     """A new token's secret is shown once. Send it as `Authorization: Bearer SECRET`."""
     user = user_of(request)
     if request.method == "POST":
-        token, secret = tokens.create_token(user, **_given(ApiTokenSerializer, request))
+        token, secret = tokens.create_token(user, **parse(ApiTokenSerializer, request))
         return Response({"id": token.pk, "secret": secret}, status=201)
     return Response(ApiTokenSerializer(user.api_tokens.all(), many=True).data)
 
@@ -97,7 +90,7 @@ def user_list(request: Request) -> Response:
     """For site admins."""
     services.require_site_admin(user_of(request))
     if request.method == "POST":
-        user = services.create_user(**_given(NewAccountSerializer, request))
+        user = services.create_user(**parse(NewAccountSerializer, request))
         return Response(AccountSerializer(user).data, status=201)
     return Response(AccountSerializer(User.objects.order_by("username"), many=True).data)
 
@@ -110,7 +103,9 @@ def change_standing(request: Request, username: str) -> Response:
     services.require_site_admin(actor)  # first, so that no one else learns which names exist
     user = services.find_user(username)
     standing = {"active": user.is_active, "admin": user.is_superuser}
-    services.set_standing(user, actor=actor, **standing | _given(StandingSerializer, request))
+    services.set_standing(
+        user, actor=actor, **standing | parse(StandingSerializer, request, partial=True)
+    )
     return Response(AccountSerializer(user).data)
 
 

@@ -8,8 +8,9 @@ from rest_framework.response import Response
 
 from annotator.api import shapes
 from annotator.api.auth import user_of
+from annotator.api.common import member_of
 from annotator.api.shapes import parse
-from annotator.projects.access import REVIEWERS, access_project
+from annotator.projects.access import REVIEWERS
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import access_case, visible_rulings
 from annotator.workflow.adjudication import claim, reopen
@@ -59,7 +60,7 @@ def add_ruling(request: Request, document_id: int) -> Response:
 @extend_schema(tags=TAGS, responses=shapes.Ruling(many=True))
 @api_view(["GET"])
 def rulings(request: Request, slug: str) -> Response:
-    member = access_project(user_of(request), slug)
+    member = member_of(request, slug)
     tagset = Tagset.of(member.project_id)
     found = visible_rulings(member).select_related("author")
     return Response([ruling_view(ruling, tagset) for ruling in found])
@@ -68,7 +69,7 @@ def rulings(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, responses={204: None})
 @api_view(["DELETE"])
 def remove_ruling(request: Request, slug: str, ruling_id: int) -> Response:
-    delete_ruling(access_project(user_of(request), slug), ruling_id)
+    delete_ruling(member_of(request, slug), ruling_id)
     return Response(status=204)
 
 

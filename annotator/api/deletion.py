@@ -8,11 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.auth import user_of
+from annotator.api.common import admin_of
 from annotator.api.projects import TAGS, ProjectSerializer
 from annotator.api.shapes import parse
-from annotator.projects.access import access_project
 from annotator.projects.deletion import delete_project, recover_project, recoverable_by
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project
 
 
 class DeletionSerializer(serializers.Serializer):
@@ -31,7 +31,7 @@ class DeletedProjectSerializer(serializers.ModelSerializer):
 @api_view(["POST"])
 def delete(request: Request, slug: str) -> Response:
     """Hides the project and cancels its jobs. It is purged after 30 days."""
-    member = access_project(user_of(request), slug, Role.ADMIN)
+    member = admin_of(request, slug)
     delete_project(member.project, parse(DeletionSerializer, request)["name"], member.user)
     return Response(status=204)
 

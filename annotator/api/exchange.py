@@ -13,14 +13,14 @@ from rest_framework.response import Response
 
 from annotator.accounts.services import require_site_admin
 from annotator.api.auth import user_of
+from annotator.api.common import admin_of
 from annotator.api.jobs import JobSerializer, job_response
 from annotator.api.shapes import parse
 from annotator.corpus.models import Split
 from annotator.exchange import services
 from annotator.exchange.models import Import, ImportState
 from annotator.exchange.options import AUTO, GOLD, Options
-from annotator.projects.access import access_project
-from annotator.projects.models import Membership, Role
+from annotator.projects.models import Membership
 from ner_engine.formats.offsets import UNITS
 from ner_engine.formats.registry import READABLE, WRITABLE
 from ner_engine.tagging_scheme import SCHEMES
@@ -98,10 +98,6 @@ class UnarchiveSerializer(serializers.Serializer):
     people = NamesField(default=dict, help_text="The account here for usernames in the archive.")
 
 
-def _admin(request: Request, slug: str) -> Membership:
-    return access_project(user_of(request), slug, Role.ADMIN)
-
-
 def _show(request: Request, member: Membership, import_id: int, status: int = 200) -> Response:
     record = services.access_import(member, import_id)
     return Response(ImportSerializer(record, context={"request": request}).data, status=status)
@@ -123,7 +119,7 @@ def _show(request: Request, member: Membership, import_id: int, status: int = 20
 @api_view(["GET", "POST"])
 def imports(request: Request, slug: str) -> Response:
     """The newest hundred imports. A POST uploads files, and queues their import or its preview."""
-    member = _admin(request, slug)
+    member = admin_of(request, slug)
     if request.method == "GET":
         newest = services.imports_of(member.project)[:NEWEST]
         return Response(ImportRowSerializer(newest, many=True).data)
@@ -142,7 +138,7 @@ def imports(request: Request, slug: str) -> Response:
 @api_view(["GET", "POST", "DELETE"])
 def import_detail(request: Request, slug: str, import_id: int) -> Response:
     """For the uploader alone. A POST imports or previews the files; a DELETE discards them."""
-    member = _admin(request, slug)
+    member = admin_of(request, slug)
     if request.method == "GET":
         return _show(request, member, import_id)
     record = services.access_import(member, import_id)
@@ -159,7 +155,7 @@ def import_detail(request: Request, slug: str, import_id: int) -> Response:
 @api_view(["POST"])
 def undo_import(request: Request, slug: str, import_id: int) -> Response:
     """Answers 409 if anyone has worked on what it brought."""
-    services.undo(services.find_import(_admin(request, slug).project, import_id))
+    services.undo(services.find_import(admin_of(request, slug).project, import_id))
     return Response(status=204)
 
 
@@ -167,7 +163,7 @@ def undo_import(request: Request, slug: str, import_id: int) -> Response:
 @api_view(["POST"])
 def start_export(request: Request, slug: str) -> Response:
     """The job's result says what is in the file, what is out, and why."""
-    member = _admin(request, slug)
+    member = admin_of(request, slug)
     job = services.start_export(member, **parse(ExportChoicesSerializer, request))
     return job_response(request, job, 202)
 
@@ -176,14 +172,14 @@ def start_export(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def start_archive(request: Request, slug: str) -> Response:
     """The project archive, without drafts and work that is still blind."""
-    return job_response(request, services.start_archive(_admin(request, slug)), 202)
+    return job_response(request, services.start_archive(admin_of(request, slug)), 202)
 
 
 @extend_schema(tags=TAGS, responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
 @api_view(["GET"])
 def export_file(request: Request, slug: str, job_id: int) -> FileResponse:
     """An export or archive, for whoever asked for it. Answers 409 until it is complete."""
-    file, name = services.open_export(services.access_export(_admin(request, slug), job_id))
+    file, name = services.open_export(services.access_export(admin_of(request, slug), job_id))
     return FileResponse(file, as_attachment=True, filename=name)
 
 

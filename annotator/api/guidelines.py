@@ -9,9 +9,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
+from annotator.api.common import admin_of, member_of
 from annotator.api.shapes import parse
-from annotator.projects.access import access_project, require_role
+from annotator.projects.access import require_role
 from annotator.projects.guidelines import changes_in, mark_read, revise_guidelines
 from annotator.projects.models import Guideline, Role
 from annotator.projects.queries import find_guideline, versions_of
@@ -69,7 +69,7 @@ class GuidelineRevisionSerializer(serializers.Serializer):
 @api_view(["GET", "POST"])
 def guideline_list(request: Request, slug: str) -> Response:
     """Newest first. An admin posts a new version of the general text."""
-    member = access_project(user_of(request), slug)
+    member = member_of(request, slug)
     if request.method == "GET":
         return Response(GuidelineVersionSerializer(versions_of(member.project), many=True).data)
     require_role(member, Role.ADMIN)
@@ -81,14 +81,14 @@ def guideline_list(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, responses=GuidelineSerializer)
 @api_view(["GET"])
 def guideline_detail(request: Request, slug: str, version: int) -> Response:
-    project = access_project(user_of(request), slug).project
+    project = member_of(request, slug).project
     return Response(GuidelineSerializer(find_guideline(project, version)).data)
 
 
 @extend_schema(tags=TAGS, request=None, responses={204: None})
 @api_view(["POST"])
 def guideline_read(request: Request, slug: str, version: int) -> Response:
-    mark_read(access_project(user_of(request), slug), version)
+    mark_read(member_of(request, slug), version)
     return Response(status=204)
 
 
@@ -100,7 +100,7 @@ def guideline_read(request: Request, slug: str, version: int) -> Response:
 @api_view(["POST"])
 def guideline_requeue(request: Request, slug: str, version: int) -> Response:
     """Reopens the gold made before this version that holds a class which it affects."""
-    admin = access_project(user_of(request), slug, Role.ADMIN)
+    admin = admin_of(request, slug)
     guideline = find_guideline(admin.project, version)
     count = requeue_gold(guideline, admin.user)
     return Response({"documents": count})

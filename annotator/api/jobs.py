@@ -11,13 +11,11 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
-from annotator.errors import NotFound
+from annotator.api.common import admin_of
+from annotator.errors import existing
 from annotator.jobs import services
 from annotator.jobs.models import Job
 from annotator.jobs.queries import jobs_of, live_workers
-from annotator.projects.access import access_project
-from annotator.projects.models import Role
 
 NEWEST = 100
 
@@ -56,18 +54,16 @@ def job_response(request: Request, job: Job, status: int = 200) -> Response:
 
 
 def _access_job(request: Request, slug: str, job_id: int) -> Job:
-    member = access_project(user_of(request), slug, Role.ADMIN)
+    member = admin_of(request, slug)
     job = jobs_of(member.project.pk).filter(pk=job_id).first()
-    if job is None:
-        raise NotFound(_("There is no such job."))
-    return job
+    return existing(job, _("There is no such job."))
 
 
 @extend_schema(operation_id="jobs_list", tags=["jobs"], responses=JobSerializer(many=True))
 @api_view(["GET"])
 def job_list(request: Request, slug: str) -> Response:
     """The newest hundred jobs."""
-    member = access_project(user_of(request), slug, Role.ADMIN)
+    member = admin_of(request, slug)
     jobs = jobs_of(member.project.pk)[:NEWEST]
     return Response(JobSerializer(jobs, many=True, context={"request": request}).data)
 

@@ -15,6 +15,7 @@ from rest_framework.response import Response
 
 from annotator.api import learning_shapes as shapes
 from annotator.api.auth import user_of
+from annotator.api.common import admin_of, in_context, reviewer_of
 from annotator.api.jobs import JobSerializer, job_response
 from annotator.api.shapes import parse
 from annotator.errors import NotFound
@@ -23,21 +24,12 @@ from annotator.learning.encoders import allowed_encoders
 from annotator.learning.name_lists import names_by_code, set_names
 from annotator.learning.queries import describe, find_version, loop_of, versions_of
 from annotator.learning.versions import make_live
-from annotator.projects.access import REVIEWERS, access_project, require_role
+from annotator.projects.access import require_role
 from annotator.projects.models import Membership, Role
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import access_case
 
 TAGS = ["learning"]
-CONTEXT = 60  # characters on each side of an error
-
-
-def _reviewer(request: Request, slug: str) -> Membership:
-    return access_project(user_of(request), slug, *REVIEWERS)
-
-
-def _admin(request: Request, slug: str) -> Membership:
-    return access_project(user_of(request), slug, Role.ADMIN)
 
 
 def _loop_response(member: Membership) -> Response:
@@ -57,7 +49,7 @@ def _loop_response(member: Membership) -> Response:
 @api_view(["GET", "PATCH"])
 def learning_loop(request: Request, slug: str) -> Response:
     """The loop's settings, its live model and its learning curve. Admins may change settings."""
-    member = _reviewer(request, slug)
+    member = reviewer_of(request, slug)
     if request.method == "PATCH":
         require_role(member, Role.ADMIN)
         services.change_settings(member.project, **parse(shapes.LearningLoop, request))
@@ -68,7 +60,7 @@ def learning_loop(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def retrain(request: Request, slug: str) -> Response:
     """Queues a training, or gives the one that is waiting. The job's result is the new version."""
-    member = _admin(request, slug)
+    member = admin_of(request, slug)
     job = services.start_retraining(member.project, member.user, **parse(shapes.Recipe, request))
     return job_response(request, job, 202)
 
@@ -87,7 +79,7 @@ def retrain(request: Request, slug: str) -> Response:
 @parser_classes([MultiPartParser])
 def model_list(request: Request, slug: str) -> Response:
     """Newest first. An admin may upload a model, which then meets the promotion rule."""
-    member = _reviewer(request, slug)
+    member = reviewer_of(request, slug)
     if request.method == "POST":
         require_role(member, Role.ADMIN)
         sent = parse(shapes.ModelUpload, request)
@@ -100,7 +92,7 @@ def model_list(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, responses=shapes.ModelVersion)
 @api_view(["GET"])
 def model_detail(request: Request, slug: str, number: int) -> Response:
-    project = _reviewer(request, slug).project
+    project = reviewer_of(request, slug).project
     version = find_version(project, number)
     return Response(describe(version, loop_of(project), Tagset.of(project.pk)))
 
@@ -109,7 +101,7 @@ def model_detail(request: Request, slug: str, number: int) -> Response:
 @api_view(["POST"])
 def live_model(request: Request, slug: str) -> Response:
     """Makes a version live, whatever the promotion rule said. Null goes back to the rules."""
-    member = _admin(request, slug)
+    member = admin_of(request, slug)
     number = parse(shapes.LiveModel, request)["version"]
     make_live(member.project, None if number is None else find_version(member.project, number))
     return _loop_response(member)
@@ -119,7 +111,7 @@ def live_model(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def model_file(request: Request, slug: str, number: int) -> FileResponse:
     """For `wifaq tag --model`, or to upload to another project."""
-    project = _admin(request, slug).project
+    project = admin_of(request, slug).project
     content = transfer.open_download(find_version(project, number), Tagset.of(project.pk))
     return FileResponse(content, as_attachment=True, filename=f"{slug}-{number}.model")
 
@@ -128,7 +120,7 @@ def model_file(request: Request, slug: str, number: int) -> FileResponse:
 @api_view(["GET"])
 def model_errors(request: Request, slug: str, number: int) -> Response:
     """Where the version differs from today's dev gold. Test errors are given to no one."""
-    member = _reviewer(request, slug)
+    member = reviewer_of(request, slug)
     asked = parse(shapes.ErrorFilter, request)
     first, size = asked.pop("offset"), asked.pop("limit")
     errors = analysis.errors_of(member, find_version(member.project, number), **asked)
@@ -136,9 +128,7 @@ def model_errors(request: Request, slug: str, number: int) -> Response:
 
 
 def _error(error: analysis.Error) -> dict[str, Any]:
-    text, start, end = error.text, error.start, error.end
-    context = {"before": text[max(start - CONTEXT, 0) : start], "after": text[end : end + CONTEXT]}
-    return asdict(error) | context | {"text": text[start:end]}
+    return asdict(error) | in_context(error.text, error.start, error.end)
 
 
 @extend_schema(methods=["GET"], tags=TAGS, responses=shapes.ModelComparison)
@@ -146,7 +136,7 @@ def _error(error: analysis.Error) -> dict[str, Any]:
 @api_view(["GET", "POST"])
 def model_comparison(request: Request, slug: str, number: int, other: int) -> Response:
     """Two versions on today's dev gold. An admin's POST has both tag the `untagged` documents."""
-    member = _reviewer(request, slug)
+    member = reviewer_of(request, slug)
     pair = [find_version(member.project, each) for each in (number, other)]
     if request.method == "POST":
         require_role(member, Role.ADMIN)
@@ -164,7 +154,7 @@ def model_comparison(request: Request, slug: str, number: int, other: int) -> Re
 @api_view(["GET", "POST"])
 def name_lists(request: Request, slug: str) -> Response:
     """The project's own names, by class. A POST replaces one class's list."""
-    project = _admin(request, slug).project
+    project = admin_of(request, slug).project
     if request.method == "POST":
         set_names(project, **parse(shapes.NameList, request))
     return Response(names_by_code(Tagset.of(project.pk)))
@@ -174,7 +164,7 @@ def name_lists(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def tag(request: Request, slug: str) -> Response:
     """Tags text with the live model, or with the rules until there is one. 503 with no worker."""
-    project = _reviewer(request, slug).project
+    project = reviewer_of(request, slug).project
     return Response(tagging.tag_text(project, parse(shapes.TextToTag, request)["text"]))
 
 

@@ -9,9 +9,9 @@ from rest_framework.response import Response
 
 from annotator.accounts.links import absolute_url
 from annotator.api.auth import user_of
+from annotator.api.common import admin_of
 from annotator.api.shapes import parse
 from annotator.projects import invitations
-from annotator.projects.access import access_project
 from annotator.projects.members import add_member, reset_member_password
 from annotator.projects.models import Role
 from annotator.projects.queries import everyone_in, find_member
@@ -60,7 +60,7 @@ class InvitationLinkSerializer(InvitationSerializer):
 )
 @api_view(["GET", "POST"])
 def member_list(request: Request, slug: str) -> Response:
-    project = access_project(user_of(request), slug, Role.ADMIN).project
+    project = admin_of(request, slug).project
     if request.method == "POST":
         added = add_member(project, **parse(NewMemberSerializer, request))
         return Response(MemberSerializer(added).data, status=201)
@@ -71,7 +71,7 @@ def member_list(request: Request, slug: str) -> Response:
 @api_view(["PUT", "DELETE"])
 def member_roles(request: Request, slug: str, user_id: int) -> Response:
     """Removing someone keeps their submitted work, and frees the rest."""
-    admin = access_project(user_of(request), slug, Role.ADMIN)
+    admin = admin_of(request, slug)
     user = find_member(admin.project, user_id).user
     roles = parse(RolesSerializer, request)["roles"] if request.method == "PUT" else []
     return Response(MemberSerializer(set_roles(admin.project, user, roles, admin.user)).data)
@@ -81,7 +81,7 @@ def member_roles(request: Request, slug: str, user_id: int) -> Response:
 @api_view(["POST"])
 def member_password(request: Request, slug: str, user_id: int) -> Response:
     """Refused for a site admin, and for anyone in a project that you do not administer."""
-    admin = access_project(user_of(request), slug, Role.ADMIN)
+    admin = admin_of(request, slug)
     user = find_member(admin.project, user_id).user
     reset_member_password(admin, user, **parse(PasswordSerializer, request))
     return Response(status=204)
@@ -96,7 +96,7 @@ def member_password(request: Request, slug: str, user_id: int) -> Response:
 )
 @api_view(["GET", "POST"])
 def invitation_list(request: Request, slug: str) -> Response:
-    admin = access_project(user_of(request), slug, Role.ADMIN)
+    admin = admin_of(request, slug)
     if request.method == "POST":
         invitation, token = invitations.invite(admin, **parse(InvitationSerializer, request))
         url = absolute_url(request, reverse("invitation", args=[token]))
@@ -108,7 +108,7 @@ def invitation_list(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, responses={204: None})
 @api_view(["DELETE"])
 def withdraw_invitation(request: Request, slug: str, invitation_id: int) -> Response:
-    invitations.withdraw(access_project(user_of(request), slug, Role.ADMIN).project, invitation_id)
+    invitations.withdraw(admin_of(request, slug).project, invitation_id)
     return Response(status=204)
 
 

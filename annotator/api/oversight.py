@@ -13,9 +13,8 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
+from annotator.api.common import member_of, page_counts, reviewer_of
 from annotator.api.shapes import parse
-from annotator.projects.access import REVIEWERS, access_project
 from annotator.workflow.calibration import calibration_cases
 from annotator.workflow.calibration_scores import calibration_scores
 from annotator.workflow.feedback import Feedback, Lesson, feedback_on, judged_layers
@@ -40,12 +39,6 @@ def _page_of(rows: Any, number: int) -> Page:
         return Paginator(rows, PAGE_SIZE).page(number)
     except EmptyPage:
         raise Http404 from None
-
-
-def _paged(page: Page, results: list[Any]) -> Response:
-    paginator = page.paginator
-    counts = {"count": paginator.count, "page": page.number, "pages": paginator.num_pages}
-    return Response({**counts, "results": results})
 
 
 def _lesson(lesson: Lesson) -> dict[str, Any]:
@@ -75,17 +68,17 @@ def _score(feedback: Feedback) -> dict[str, Any]:
 @api_view(["GET"])
 def work(request: Request, slug: str) -> Response:
     """Unfinished documents, with who holds each and since when. For adjudicators and admins."""
-    project = access_project(user_of(request), slug, *REVIEWERS).project
+    project = reviewer_of(request, slug).project
     query = parse(WorkQuery, request)
     page = _page_of(work_lists(project)[query["show"]], query["page"])
-    return _paged(page, standings(page))
+    return Response({**page_counts(page), "results": standings(page)})
 
 
 @extend_schema(tags=TAGS, responses=OpenApiTypes.OBJECT)
 @api_view(["GET"])
 def calibration_progress(request: Request, slug: str) -> Response:
     """The calibration documents, and the span F1 of each person against what was settled."""
-    member = access_project(user_of(request), slug)
+    member = member_of(request, slug)
     return Response(
         {
             "documents": standings(calibration_cases(member.project)),
@@ -98,7 +91,7 @@ def calibration_progress(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def feedback(request: Request, slug: str) -> Response:
     """Where gold differs from your own submitted work, and why. The newest gold comes first."""
-    member = access_project(user_of(request), slug)
+    member = member_of(request, slug)
     page = _page_of(judged_layers(member), parse(PageQuery, request)["page"])
     results = [
         {
@@ -108,7 +101,7 @@ def feedback(request: Request, slug: str) -> Response:
         }
         for each in feedback_on(member, list(page))
     ]
-    return _paged(page, results)
+    return Response({**page_counts(page), "results": results})
 
 
 urlpatterns = [

@@ -9,8 +9,9 @@ from rest_framework.response import Response
 
 from annotator.accounts.services import require_site_admin
 from annotator.api.auth import user_of
+from annotator.api.common import member_of
 from annotator.api.shapes import parse
-from annotator.projects.access import access_project, projects_of, require_role
+from annotator.projects.access import projects_of, require_role
 from annotator.projects.models import Project, Role
 from annotator.projects.services import SETTINGS, create_project
 from annotator.workflow.team import change_project
@@ -57,7 +58,7 @@ def project_list(request: Request) -> Response:
 @extend_schema(tags=TAGS, request=ProjectSerializer, responses=ProjectSerializer)
 @api_view(["GET", "PATCH"])
 def project_detail(request: Request, slug: str) -> Response:
-    member = access_project(user_of(request), slug)
+    member = member_of(request, slug)
     if request.method == "PATCH":
         require_role(member, Role.ADMIN)
         change_project(member.project, **parse(ProjectSerializer, request))

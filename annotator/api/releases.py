@@ -8,12 +8,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
+from annotator.api.common import admin_of, returns_a_file
 from annotator.api.jobs import JobSerializer, job_response
-from annotator.api.reports import returns_a_file
 from annotator.api.shapes import parse
-from annotator.projects.access import access_project
-from annotator.projects.models import Role
 from annotator.releases import services
 from annotator.releases.models import Release
 from annotator.releases.packing import Contents
@@ -40,7 +37,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
 @api_view(["GET", "POST"])
 def releases(request: Request, slug: str) -> Response:
     """POST starts a job whose result has the `release_id`."""
-    member = access_project(user_of(request), slug, Role.ADMIN)
+    member = admin_of(request, slug)
     if request.method == "GET":
         return Response(ReleaseSerializer(member.project.releases.all(), many=True).data)
     job = services.start_release(member, Contents(**parse(NewRelease, request)))
@@ -51,7 +48,7 @@ def releases(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def release_file(request: Request, slug: str, release_id: int) -> FileResponse:
     """The release's zip."""
-    project = access_project(user_of(request), slug, Role.ADMIN).project
+    project = admin_of(request, slug).project
     file, name = services.open_release(project, release_id)
     return FileResponse(file, as_attachment=True, filename=name)
 

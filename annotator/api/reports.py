@@ -12,8 +12,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
-from annotator.projects.access import REVIEWERS, access_project
+from annotator.api.common import in_context, returns_a_file, reviewer_of
 from annotator.reports.agreement import Report
 from annotator.reports.datasheet import write_datasheet
 from annotator.reports.examples import CHOICES, DOCUMENTS_A_PAGE, FILTERS, Example, Examples
@@ -24,19 +23,16 @@ from annotator.reports.tables import ReportTables
 from annotator.workflow.access import visible_layers
 from ner_engine.evaluation.table import Table
 
-CONTEXT = 60  # characters on each side of an example
-
 returns_figures = extend_schema(tags=["reports"], responses=OpenApiTypes.OBJECT)
-returns_a_file = extend_schema(tags=["reports"], responses={(200, "*/*"): OpenApiTypes.BINARY})
 
 
 def _report(request: Request, slug: str) -> Report:
-    member = access_project(user_of(request), slug, *REVIEWERS)
+    member = reviewer_of(request, slug)
     return Report(member.project, visible_layers(member))
 
 
 def _progress(request: Request, slug: str) -> Progress:
-    member = access_project(user_of(request), slug, *REVIEWERS)
+    member = reviewer_of(request, slug)
     return Progress(member.project, visible_layers(member))
 
 
@@ -79,16 +75,6 @@ def report_examples(request: Request, slug: str) -> Response:
     return Response(
         {"documents": pages.count, "page": page.number, "pages": pages.num_pages, "examples": found}
     )
-
-
-def in_context(text: str, start: int, end: int) -> dict[str, object]:
-    return {
-        "start": start,
-        "end": end,
-        "before": text[max(0, start - CONTEXT) : start],
-        "text": text[start:end],
-        "after": text[end : end + CONTEXT],
-    }
 
 
 def _example(text: str, example: Example) -> dict[str, object]:

@@ -16,8 +16,11 @@ LONGEST_NOTE = 2000  # characters
 LONGEST_STRETCH = 3600  # active seconds between two writes
 
 
-def parse(shape: type[fields.Serializer], request: Request) -> dict[str, Any]:
-    body = shape(data=request.query_params if request.method == "GET" else request.data)
+def parse(
+    shape: type[fields.Serializer], request: Request, *, partial: bool = False
+) -> dict[str, Any]:
+    data = request.query_params if request.method == "GET" else request.data
+    body = shape(data=data, partial=partial)
     body.is_valid(raise_exception=True)
     return body.validated_data
 

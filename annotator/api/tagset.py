@@ -8,10 +8,10 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
+from annotator.api.common import member_of
 from annotator.api.shapes import parse
 from annotator.projects import classes
-from annotator.projects.access import access_project, require_role
+from annotator.projects.access import require_role
 from annotator.projects.models import EntityClass, Membership, Role
 from annotator.projects.queries import CLASS_FIELDS, find_class, live_classes, tagset_file
 from annotator.workflow.classes import remove_class
@@ -49,7 +49,7 @@ class TagsetSourceSerializer(serializers.Serializer):
 
 
 def _access(request: Request, slug: str) -> Membership:
-    member = access_project(user_of(request), slug)
+    member = member_of(request, slug)
     return member if request.method == "GET" else require_role(member, Role.ADMIN)
 
 

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 
 from annotator.api import shapes
 from annotator.api.auth import user_of
+from annotator.api.common import admin_of
 from annotator.api.shapes import number, parse
-from annotator.projects.access import access_project
 from annotator.projects.models import Role
 from annotator.projects.queries import find_member
 from annotator.workflow import assignments, calibration
@@ -77,7 +77,7 @@ def restore(request: Request, document_id: int) -> Response:
 @extend_schema(tags=TAGS, request=Priority, responses={204: None})
 @api_view(["POST"])
 def priority(request: Request, slug: str) -> Response:
-    member, body = access_project(user_of(request), slug, Role.ADMIN), parse(Priority, request)
+    member, body = admin_of(request, slug), parse(Priority, request)
     assignments.set_priority(member.project, body["documents"], body["priority"])
     return Response(status=204)
 
@@ -86,7 +86,7 @@ def priority(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def staffing(request: Request, slug: str) -> Response:
     """Who is missing, and the documents that no one on the team can take further."""
-    project = access_project(user_of(request), slug, Role.ADMIN).project
+    project = admin_of(request, slug).project
     stalls = [{"document_id": each.case.pk, "reason": each.reason} for each in stalled(project)]
     return Response({"shortages": shortages(project), "stalled": stalls})
 
@@ -94,7 +94,7 @@ def staffing(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, request=CalibrationRound, responses={201: Documents})
 @api_view(["POST"])
 def start_calibration(request: Request, slug: str) -> Response:
-    member = access_project(user_of(request), slug, Role.ADMIN)
+    member = admin_of(request, slug)
     body = parse(CalibrationRound, request)
     cases = calibration.start_round(member.project, member.user, body["count"], body["documents"])
     return Response({"documents": [case.pk for case in cases]}, status=201)
@@ -103,7 +103,7 @@ def start_calibration(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, request=None, responses={204: None})
 @api_view(["POST"])
 def close_calibration(request: Request, slug: str) -> Response:
-    member = access_project(user_of(request), slug, Role.ADMIN)
+    member = admin_of(request, slug)
     calibration.close_round(member.project, member.user)
     return Response(status=204)
 

@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 
 from annotator.accounts.models import User
 from annotator.accounts.services import require_site_admin
-from annotator.errors import Conflict, NotFound, Refusal
+from annotator.errors import Conflict, NotFound, Refusal, existing
 from annotator.exchange import files
 from annotator.exchange.additions import take_back
 from annotator.exchange.exporting import check_layer
@@ -77,10 +77,7 @@ def imports_of(project: Project) -> QuerySet[Import]:
 
 
 def find_import(project: Project, import_id: int) -> Import:
-    found = imports_of(project).filter(pk=import_id).first()
-    if found is None:
-        raise NotFound(_("There is no such import."))
-    return found
+    return existing(imports_of(project).filter(pk=import_id).first(), _("There is no such import."))
 
 
 def access_import(member: Membership, import_id: int) -> Import:
@@ -170,9 +167,7 @@ def exports_of(member: Membership) -> QuerySet[Job]:
 
 def access_export(member: Membership, job_id: int) -> Job:
     job = exports_of(member).filter(pk=job_id).first()
-    if job is None:
-        raise NotFound(_("There is no such export. Exports are kept for a week."))
-    return job
+    return existing(job, _("There is no such export. Exports are kept for a week."))
 
 
 def open_export(job: Job) -> tuple[File, str]:
@@ -193,6 +188,4 @@ def start_unarchive(actor: User, archive: File, slug: str, people: Mapping[str, 
 def access_unarchive(actor: User, job_id: int) -> Job:
     require_site_admin(actor)
     job = Job.objects.filter(pk=job_id, kind=UNARCHIVE, created_by=actor).first()
-    if job is None:
-        raise NotFound(_("There is no such job."))
-    return job
+    return existing(job, _("There is no such job."))

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.errors import NotFound
+from annotator.errors import existing
 from annotator.jobs.models import UNDER_WAY, Job
 from annotator.jobs.queries import jobs_of
 from annotator.learning.models import Loop, ModelVersion, Verdict
@@ -30,9 +30,7 @@ def versions_of(project: Project) -> QuerySet[ModelVersion]:
 
 def find_version(project: Project, number: int) -> ModelVersion:
     version = versions_of(project).filter(number=number).first()
-    if version is None:
-        raise NotFound(_("The project has no such model."))
-    return version
+    return existing(version, _("The project has no such model."))
 
 
 def held_version(project: Project) -> ModelVersion | None:

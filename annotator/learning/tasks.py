@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotator.errors import NotFound
+from annotator.errors import existing
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Queue
 from annotator.jobs.registry import housekeeping, register, warm_up
@@ -23,9 +23,7 @@ def compile_tagger() -> None:
 
 def _project(project_id: int | None) -> Project:
     project = Project.objects.filter(pk=project_id or 0).first()
-    if project is None:
-        raise NotFound(_("The project has been deleted."))
-    return project
+    return existing(project, _("The project has been deleted."))
 
 
 @register("retrain", Queue.TRAINING)

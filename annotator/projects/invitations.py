@@ -1,6 +1,5 @@
 """Invitation links. Each admits one person, and only its digest is kept."""
 
-import hashlib
 import secrets
 from collections.abc import Iterable
 from datetime import timedelta
@@ -12,15 +11,12 @@ from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.accounts.services import create_user, refusing_invalid
+from annotator.accounts.tokens import digest_of
 from annotator.errors import NotFound
 from annotator.projects.members import admit, parse_roles
 from annotator.projects.models import Invitation, Membership, Project
 
 LIFETIME = timedelta(days=7)
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _spent() -> NotFound:
@@ -33,7 +29,7 @@ def invite(admin: Membership, roles: Iterable[str], note: str = "") -> tuple[Inv
     token = secrets.token_urlsafe(24)
     invitation = Invitation(
         project=admin.project,
-        token_hash=_digest(token),
+        token_hash=digest_of(token),
         roles=[role.value for role in parse_roles(roles, at_least_one=True)],
         note=note.strip(),
         created_by=admin.user,
@@ -68,7 +64,7 @@ def withdraw(project: Project, invitation_id: int) -> None:
 
 
 def find_invitation(token: str) -> Invitation:
-    invitation = _live().select_related("project").filter(token_hash=_digest(token)).first()
+    invitation = _live().select_related("project").filter(token_hash=digest_of(token)).first()
     if invitation is None:
         raise _spent()
     return invitation

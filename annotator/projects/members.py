@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from axes.utils import reset as forget_failed_sign_ins
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -85,4 +84,3 @@ def reset_member_password(admin: Membership, user: User, password: str) -> None:
         raise Forbidden(message)
     set_password(user, password)
     user.api_tokens.all().delete()
-    forget_failed_sign_ins(username=user.username)

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.errors import NotFound
+from annotator.errors import existing
 from annotator.projects.access import HAS_A_ROLE
 from annotator.projects.models import EntityClass, Guideline, Membership, Project
 from annotator.projects.presets import TAGSET_FORMAT
@@ -29,9 +29,7 @@ def live_classes(project: Project) -> QuerySet[EntityClass]:
 
 def find_class(project: Project, class_id: int) -> EntityClass:
     found = live_classes(project).filter(pk=class_id).first()
-    if found is None:
-        raise NotFound(_("The project has no class %(label)s.") % {"label": class_id})
-    return found
+    return existing(found, _("The project has no class %(label)s.") % {"label": class_id})
 
 
 def class_values(entity_class: EntityClass) -> dict[str, Any]:
@@ -60,9 +58,7 @@ def versions_of(project: Project) -> QuerySet[Guideline]:
 
 def find_guideline(project: Project, version: int) -> Guideline:
     found = project.guidelines.select_related("author").filter(version=version).first()
-    if found is None:
-        raise NotFound(_("The guidelines have no such version."))
-    return found
+    return existing(found, _("The guidelines have no such version."))
 
 
 def classes_in(guideline: Guideline) -> list[EntityClass]:
@@ -85,6 +81,4 @@ def team_of(project: Project) -> QuerySet[Membership]:
 
 def find_member(project: Project, user_id: int) -> Membership:
     found = everyone_in(project).filter(user_id=user_id).first()
-    if found is None:
-        raise NotFound(_("This person is not a member of the project."))
-    return found
+    return existing(found, _("This person is not a member of the project."))

@@ -25,8 +25,7 @@ def create_project(
         try:
             project.save()
         except IntegrityError as error:
-            message = _("There is already a project called %(slug)s.") % {"slug": project.slug}
-            raise Conflict(message, "slug-taken", field="slug") from error
+            raise slug_taken(project.slug) from error
         classes.create_classes(project, content["classes"])
         guidelines.write_first_version(project, content, admin)
         if admin:
@@ -40,3 +39,8 @@ def check_settings(project: Project) -> None:
         project.clean_fields()
     with refusing_invalid("two_pair_percent"):
         project.validate_constraints()
+
+
+def slug_taken(slug: str) -> Conflict:
+    message = _("There is already a project called %(slug)s.") % {"slug": slug}
+    return Conflict(message, "slug-taken", field="slug")

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.accounts.services import require_site_admin
-from annotator.errors import NotFound
+from annotator.errors import existing
 from annotator.home import create_home
 from annotator.jobs.broker import broker_answers
 from annotator.jobs.models import ACTIVE, Job, Queue, State, Worker
@@ -53,10 +53,7 @@ def _site_jobs(admin: User) -> QuerySet[Job]:
 
 
 def access_site_job(admin: User, job_id: int) -> Job:
-    job = _site_jobs(admin).filter(pk=job_id).first()
-    if job is None:
-        raise NotFound(_("There is no such job."))
-    return job
+    return existing(_site_jobs(admin).filter(pk=job_id).first(), _("There is no such job."))
 
 
 def site_status(admin: User) -> SiteStatus:

@@ -6,12 +6,7 @@ import click
 from annotator.cli.files import input_options, read_documents
 from annotator.cli.name_lists import name_list_option
 from annotator.cli.options import INPUT, check_output
-from annotator.cli.training import (
-    model_option,
-    progress_bar,
-    seed_option,
-    window_option,
-)
+from annotator.cli.training import model_option, progress_bar, seed_option, window_option
 from ner_engine.learners.names import DEFAULT_ENCODER, FEATURE_SETS, LEARNERS, TRANSFORMER
 
 
