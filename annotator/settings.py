@@ -3,6 +3,7 @@
 Importing this module writes nothing: the home is created by whoever first needs it.
 """
 
+import zlib
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -102,8 +103,12 @@ TEMPLATES = [
     }
 ]
 
-STATIC_URL = f"{public.path}/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
+# The address changes with the files, so a browser keeps them and asks for none between documents.
+static_files = sorted(path for path in STATICFILES_DIRS[0].rglob("*") if path.is_file())
+static_version = zlib.crc32(b"".join(path.read_bytes() for path in static_files))
+STATIC_URL = f"{public.path}/static/{static_version:08x}/"
+WHITENOISE_MAX_AGE = 0 if DEBUG else 365 * 24 * 3600
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_ALLOW_ALL_ORIGINS = False
 
@@ -170,7 +175,7 @@ WIFAQ_TASK_MODULES = env.list("WIFAQ_TASK_MODULES", default=[])  # beside each a
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
-    "django.contrib.auth.backends.ModelBackend",
+    "annotator.accounts.sessions.ModelBackend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{validator}"}
@@ -184,6 +189,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
+SESSION_ENGINE = "annotator.accounts.sessions"
 SESSION_COOKIE_NAME = "wifaq_session"  # other Django sites on localhost share its cookies
 AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = timedelta(minutes=10)

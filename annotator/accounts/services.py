@@ -95,4 +95,4 @@ def set_standing(user: User, *, active: bool, admin: bool, actor: User) -> None:
 
 def sign_in(request: HttpRequest, user: User) -> None:
     """For someone who has just proved themselves with a link."""
-    login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    login(request, user, backend="annotator.accounts.sessions.ModelBackend")

@@ -4,12 +4,14 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.accounts.models import ApiToken, User
 from annotator.accounts.services import refusing_invalid
 from annotator.errors import NotFound
+from annotator.prepared import first, prepared
 
 LAST_USE_PRECISION = timedelta(minutes=10)  # so that reading through the API seldom writes
 
@@ -35,12 +37,14 @@ def revoke_token(user: User, token_id: int) -> None:
         raise NotFound(_("There is no such token."))
 
 
+@prepared
+def _usable_token(digest: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.select_related("user").filter(digest=digest, user__is_active=True)
+
+
 def user_for_token(secret: str) -> User | None:
-    try:
-        token = ApiToken.objects.select_related("user").get(digest=digest_of(secret))
-    except ApiToken.DoesNotExist:
-        return None
-    if not token.user.is_active:
+    token = first(_usable_token(digest_of(secret)))
+    if token is None:
         return None
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:

@@ -1,6 +1,7 @@
 """The bodies that the routes of the three passes take and give."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from rest_framework import serializers as fields
@@ -20,9 +21,13 @@ def parse(
     shape: type[fields.Serializer], request: Request, *, partial: bool = False
 ) -> dict[str, Any]:
     data = request.query_params if request.method == "GET" else request.data
-    body = shape(data=data, partial=partial)
-    body.is_valid(raise_exception=True)
-    return body.validated_data
+    return _validator(shape, partial).run_validation(data)
+
+
+@cache
+def _validator(shape: type[fields.Serializer], partial: bool) -> fields.Serializer:
+    """Validating leaves nothing in it, and copying its fields takes longer than using them."""
+    return shape(partial=partial)
 
 
 def marks_from(spans: Iterable[Mapping[str, Any]], tagset: Tagset) -> list[Mark]:

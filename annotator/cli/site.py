@@ -22,6 +22,8 @@ def open_site(home: Path | None = None, *, migrate: bool = True) -> None:
 
     With `home`, the site is the one in that folder and shares nothing with the usual one.
     """
+    # NumPy's threads spin while they wait, and a site's own processes already fill the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import django
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured

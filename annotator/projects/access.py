@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.errors import Forbidden, NotFound
+from annotator.prepared import first, prepared
 from annotator.projects.models import Membership, Project, Role
 
 HAS_A_ROLE = Q(is_annotator=True) | Q(is_adjudicator=True) | Q(is_admin=True)
@@ -19,11 +20,11 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 def access_project(user: User, slug: str, *roles: Role) -> Membership:
     """The user's membership, with its project. With `roles`, they must hold one of them."""
-    return require_role(_membership(user, "slug", slug), *roles)
+    return require_role(_membership(user, slug), *roles)
 
 
 def access_project_by_id(user: User, project_id: int, *roles: Role) -> Membership:
-    return require_role(_membership(user, "pk", project_id), *roles)
+    return require_role(_membership(user, project_id), *roles)
 
 
 def require_role(member: Membership, *roles: Role) -> Membership:
@@ -42,11 +43,20 @@ def find_project(slug: str) -> Project:
     return project
 
 
-def _membership(user: User, field: str, value: object) -> Membership:
+def _named(slug_or_id: str | int, prefix: str = "") -> Q:
+    return Q((prefix + ("slug" if isinstance(slug_or_id, str) else "pk"), slug_or_id))
+
+
+@prepared
+def _stored_membership(user_id: int, project: str | int) -> QuerySet[Membership]:
     found = Membership.objects.filter(project__deleted_at=None).select_related("project")
-    member = found.filter(user=user, **{f"project__{field}": value}).first()
+    return found.filter(_named(project, "project__"), user=user_id)
+
+
+def _membership(user: User, slug_or_id: str | int) -> Membership:
+    member = first(_stored_membership(user.pk, slug_or_id))
     if user.is_superuser:  # administers every project, as a member or not
-        if member is None and (project := Project.objects.filter(**{field: value}).first()):
+        if member is None and (project := Project.objects.filter(_named(slug_or_id)).first()):
             member = Membership(project=project, guideline_seen=project.guideline_version)
         if member:
             member.is_admin = True

@@ -2,10 +2,23 @@
 
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
+from annotator.prepared import prepared
 from annotator.projects.models import EntityClass
+
+
+@prepared
+def classes_of(project_id: int) -> QuerySet[EntityClass]:
+    """Merged ones too."""
+    return EntityClass.objects.filter(project=project_id)
+
+
+@prepared
+def _class_rows(project_id: int) -> QuerySet[EntityClass, tuple[int, str, int | None]]:
+    return EntityClass.objects.filter(project=project_id).values_list("id", "code", "merged_into")
 
 
 class Tagset:
@@ -20,8 +33,7 @@ class Tagset:
 
     @classmethod
     def of(cls, project_id: int) -> "Tagset":
-        classes = EntityClass.objects.filter(project_id=project_id)
-        return cls(classes.values_list("id", "code", "merged_into"))
+        return cls(_class_rows(project_id))
 
     def with_aliases(self, class_ids: Iterable[int]) -> set[int]:
         """Every id that stored spans of these classes may carry."""

@@ -7,13 +7,11 @@ from django.contrib.staticfiles.finders import FileSystemFinder
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from annotator.errors import NotFound
 from annotator.projects.models import Membership, Workflow
 from annotator.web.common import project_page, render_page
-from annotator.workflow.access import access_case, access_conference
+from annotator.workflow.access import access_case_in, access_conference
 from annotator.workflow.models import Case, Conference, Flag, Layer, Stage
 from annotator.workflow.presenting import View, document_view
 from annotator.workflow.presenting_reviews import adjudication_view, conference_view
@@ -29,7 +27,7 @@ _OWN_SCRIPTS = {
 @never_cache
 @project_page()
 def annotate(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
-    case = _case_in(member, document_id)
+    case = access_case_in(member, document_id)
     document = document_view(member, case)
     layer = document["layer"]
     if layer is None:
@@ -48,7 +46,7 @@ def annotate(request: HttpRequest, member: Membership, document_id: int) -> Http
 @never_cache
 @project_page()
 def conference(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
-    case = _case_in(member, document_id)
+    case = access_case_in(member, document_id)
     view = conference_view(*access_conference(member.user, case=document_id))
     urls = {
         name: reverse(f"api:conference-{name}", args=[view["id"]])
@@ -68,7 +66,7 @@ def conference(request: HttpRequest, member: Membership, document_id: int) -> Ht
 @never_cache
 @project_page()
 def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
-    case = _case_in(member, document_id)
+    case = access_case_in(member, document_id)
     view = adjudication_view(member, case)
     urls = _layer_urls(view["layer"])
     urls["opinion"] = reverse("api:second-opinion", args=[member.project.slug, document_id])
@@ -89,13 +87,6 @@ def adjudicate(request: HttpRequest, member: Membership, document_id: int) -> Ht
         not_conferred=any(each["status"] == Conference.Status.NOT_CONFERRED for each in held),
         ways_back=[] if case.calibration else ways_back,
     )
-
-
-def _case_in(member: Membership, document_id: int) -> Case:
-    case = access_case(member.user, document_id)[1]
-    if case.project_id != member.project_id:
-        raise NotFound(_("There is no such document."))
-    return case
 
 
 def _layer_urls(layer: View | None) -> dict[str, str]:

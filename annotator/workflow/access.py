@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.errors import NotFound
+from annotator.prepared import first, prepared
 from annotator.projects.access import access_project_by_id, require_role
 from annotator.projects.models import Membership, Project, Role
 from annotator.workflow.models import Case, Conference, Layer, Ruling
@@ -86,19 +87,38 @@ def visible_rulings(member: Membership) -> QuerySet[Ruling]:
     )
 
 
+@prepared
+def _published_case(document_id: int) -> QuerySet[Case]:
+    cases = Case.objects.select_related("document")
+    cases = cases.defer("document__segmentation", "document__sketch")
+    return cases.filter(pk=document_id, batch__published=True)
+
+
 def access_case(user: User, document_id: int, *roles: Role) -> tuple[Membership, Case]:
     """A document's text and stage are open to every member. Its layers are not loaded here."""
-    cases = Case.objects.select_related("document").defer("document__segmentation")
-    case = cases.filter(pk=document_id, batch__published=True).first()
+    case = first(_published_case(document_id))
     member = _member_for(user, case, _("There is no such document."))
     assert case is not None
     case.project = member.project
     return require_role(member, *roles), case
 
 
-def access_own_layer(user: User, layer_id: int) -> tuple[Membership, Layer]:
+def access_case_in(member: Membership, document_id: int) -> Case:
+    case = first(_published_case(document_id))
+    if case is None or case.project_id != member.project_id:
+        raise NotFound(_("There is no such document."))
+    case.project = member.project
+    return case
+
+
+@prepared
+def _own_layer(user_id: int, layer_id: int) -> QuerySet[Layer]:
     layers = Layer.objects.select_related("case").exclude(status=Layer.Status.STAGED)
-    layer = layers.filter(pk=layer_id, owner=user).first()
+    return layers.filter(pk=layer_id, owner=user_id)
+
+
+def access_own_layer(user: User, layer_id: int) -> tuple[Membership, Layer]:
+    layer = first(_own_layer(user.pk, layer_id))
     member = _member_for(user, layer.case if layer else None, _("You have no such layer."))
     assert layer is not None
     layer.case.project = member.project

@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotator.corpus.models import Document
 from annotator.errors import Conflict, Refusal
+from annotator.prepared import prepared
 from annotator.projects.tagset import Tagset
 from annotator.workflow.adjudication import check_ready_for_gold
 from annotator.workflow.marks import Mark, check_fit, read_marks, tidy_mark, write_marks
-from annotator.workflow.models import Case, Event, Layer, Suggestions
+from annotator.workflow.models import Case, Event, Layer
 from annotator.workflow.operations import lock_case
 from annotator.workflow.stages import advance, set_gold
-from annotator.workflow.suggestions import suggestions_for, undecided, with_origin
+from annotator.workflow.suggestions import (
+    stored_suggestions,
+    suggestions_for,
+    undecided,
+    with_origin,
+)
 from ner_engine.document import Range
 
 
@@ -29,18 +37,30 @@ class Edit:
     seconds: int = 0
 
 
-@transaction.atomic
+@prepared
+def _start_of(layer_id: int) -> QuerySet[Layer, tuple[datetime | None, bool]]:
+    return Layer.objects.filter(pk=layer_id).values_list("started_at", "had_suggestions")
+
+
+@prepared
+def _text_of(document_id: int) -> QuerySet[Document, str]:
+    return Document.objects.filter(pk=document_id).values_list("text", flat=True)
+
+
+@transaction.atomic(savepoint=False)
 def start_layer(layer: Layer) -> None:
     """Its owner has opened it. From here on the document's suggestions stay as they are."""
     case = lock_case(layer.case)
-    layer.refresh_from_db(fields=["started_at", "had_suggestions"])
+    ((layer.started_at, layer.had_suggestions),) = _start_of(layer.pk)
     if layer.started_at:
         return
     layer.started_at = layer.touched_at = timezone.now()
     if layer.kind == Layer.Kind.ANNOTATION and not case.calibration:
-        layer.had_suggestions = Suggestions.objects.filter(case=case).exclude(spans=[]).exists()
+        layer.had_suggestions = any(stored_suggestions(case.pk))
     layer.save(update_fields=["started_at", "touched_at", "had_suggestions"])
-    Case.objects.filter(pk=case.pk, started_at=None).update(started_at=layer.started_at)
+    if not case.started_at:
+        case.started_at = layer.started_at
+        case.save(update_fields=["started_at"])
 
 
 @transaction.atomic(savepoint=False)
@@ -50,7 +70,7 @@ def edit_layer(layer: Layer, version: int, edit: Edit, tagset: Tagset) -> list[M
         start_layer(layer)
     _check_open(layer, version)
     nested = layer.case.project.allows_nesting
-    text = Document.objects.values_list("text", flat=True).get(pk=layer.case_id)
+    (text,) = _text_of(layer.case_id)
     offered = suggestions_for(layer, tagset)
     before = {mark: mark for mark in read_marks(layer.spans, tagset)}
     added = []

@@ -5,9 +5,11 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
+from annotator.prepared import first, prepared
 from annotator.workflow.models import Case, Operation
 
 KEPT_FOR = timedelta(days=30)
@@ -15,9 +17,21 @@ KEPT_FOR = timedelta(days=30)
 Answer = dict[str, Any]
 
 
+@prepared
+def _locked_case(case_id: int) -> QuerySet[Case]:
+    return Case.objects.select_for_update().filter(pk=case_id)
+
+
+@prepared
+def _answers(key: str) -> QuerySet[Operation, Answer]:
+    return Operation.objects.filter(key=key).values_list("answer", flat=True)
+
+
 def lock_case(case: Case) -> Case:
     """The case as it now stands, held until the transaction ends."""
-    locked = Case.objects.select_for_update().get(pk=case.pk)
+    locked = first(_locked_case(case.pk))
+    if locked is None:
+        raise Case.DoesNotExist
     locked.project = case.project
     if Case.document.is_cached(case):
         locked.document = case.document
@@ -29,7 +43,7 @@ def once(user: User, op_id: str, case: Case, write: Callable[[Case], Answer]) ->
     key = f"{user.pk}:{case.pk}:{op_id}"
     with transaction.atomic():
         locked = lock_case(case)
-        for answer in Operation.objects.filter(key=key).values_list("answer", flat=True):
+        for answer in _answers(key):
             return answer
         answer = write(locked)
         Operation.objects.create(key=key, answer=answer)

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.corpus.models import Split
+from annotator.prepared import first, prepared
 from annotator.projects.models import EntityClass, Membership, in_users_language
-from annotator.projects.tagset import Tagset
+from annotator.projects.tagset import Tagset, classes_of
 from annotator.workflow.access import visible_layers, visible_rulings
 from annotator.workflow.editing import start_layer
 from annotator.workflow.feedback import feedback_on
@@ -92,21 +94,28 @@ def practice_view(member: Membership, layer: Layer, tagset: Tagset) -> View | No
     return {"f1": feedback.f1, "differences": differences}
 
 
+@prepared
+def _latest_work(user_id: int, case_id: int) -> QuerySet[Layer]:
+    kinds = (Layer.Kind.ANNOTATION, Layer.Kind.PRACTICE)
+    layers = Layer.objects.filter(case=case_id, owner=user_id, kind__in=kinds)
+    return layers.exclude(status=Layer.Status.STAGED).order_by("-id")[:1]
+
+
+@prepared
+def _shown_rulings(member: Membership) -> QuerySet[Ruling]:
+    return visible_rulings(member).select_related("author")[:_RULINGS_SHOWN]
+
+
 def document_view(member: Membership, case: Case) -> View:
     """Opening one's own assignment starts it. Anyone else's look writes nothing."""
-    document, classes = case.document, list(member.project.classes.all())
+    document, classes = case.document, classes_of(member.project_id)
     tagset = Tagset((each.pk, each.code, each.merged_into_id) for each in classes)
-    kinds = (Layer.Kind.ANNOTATION, Layer.Kind.PRACTICE)
-    layer = (
-        case.layers.filter(owner=member.user, kind__in=kinds)
-        .exclude(status=Layer.Status.STAGED)
-        .order_by("id")
-        .last()
-    )
-    if layer and layer.status == Layer.Status.DRAFT and not layer.started_at:
-        start_layer(layer)
+    if layer := first(_latest_work(member.user.pk, case.pk)):
+        layer.case = case
+        if layer.status == Layer.Status.DRAFT and not layer.started_at:
+            start_layer(layer)
     offered = suggestions_for(layer, tagset) if layer else []
-    rulings = list(visible_rulings(member).select_related("author")[:_RULINGS_SHOWN])
+    rulings = _shown_rulings(member)
     helped = document.split == Split.TRAIN and not case.calibration
     tokens, direction = tokenize(document.text), direction_of(document.text)
     return {

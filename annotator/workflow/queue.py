@@ -9,6 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict, Forbidden
+from annotator.prepared import first, prepared
 from annotator.projects.models import Membership, Workflow
 from annotator.workflow.access import cases_of, own_conferences
 from annotator.workflow.adjudication import claim
@@ -79,20 +80,49 @@ def _adjudications(member: Membership) -> QuerySet[Case]:
     return cases.filter(Exists(mine)) if member.is_annotator else cases.none()
 
 
+@prepared
+def _lock(member: Membership) -> QuerySet[Membership, int]:
+    return Membership.objects.select_for_update().filter(pk=member.pk).values_list("pk", flat=True)
+
+
+@prepared
+def _next_conference(member: Membership, skip: int) -> QuerySet[Conference, int]:
+    return waiting_for(member).conferences.exclude(case=skip).values_list("case", flat=True)[:1]
+
+
+@prepared
+def _next_draft(member: Membership, skip: int) -> QuerySet[Layer]:
+    return waiting_for(member).drafts.exclude(case=skip).defer("spans")[:1]
+
+
+@prepared
+def _next_claimed(member: Membership, skip: int) -> QuerySet[Layer, int]:
+    return waiting_for(member).claimed.exclude(case=skip).values_list("case", flat=True)[:1]
+
+
+@prepared
+def _next_adjudications(member: Membership, skip: int) -> QuerySet[Case]:
+    return waiting_for(member).adjudications.exclude(pk=skip)[:_CANDIDATES]
+
+
+@prepared
+def _next_practice(member: Membership) -> QuerySet[Case]:
+    return practice_left(member)[:1]
+
+
 @transaction.atomic
 def next_work(member: Membership, skip: int | None = None) -> Work | None:
     """What holds others up comes first, new documents last. `skip` passes over one document."""
-    # Two tabs asking at once must not take two documents.
-    list(Membership.objects.select_for_update().filter(pk=member.pk).values("pk"))
-    waiting = waiting_for(member)
-    if found := waiting.conferences.exclude(case=skip).values_list("case", flat=True).first():
+    _lock(member)  # two tabs asking at once must not take two documents
+    skip = skip or 0
+    if found := first(_next_conference(member, skip)):
         return Work("conference", found)
-    draft = waiting.drafts.exclude(case=skip).defer("spans").first()
+    draft = first(_next_draft(member, skip))
     if draft and draft.started_at:
         return Work("annotate", draft.case_id)
-    if found := waiting.claimed.exclude(case=skip).values_list("case", flat=True).first():
+    if found := first(_next_claimed(member, skip)):
         return Work("adjudicate", found)
-    for case in waiting.adjudications.exclude(pk=skip)[:_CANDIDATES]:
+    for case in _next_adjudications(member, skip):
         case.project = member.project
         try:
             return Work("adjudicate", claim(member, case).case_id)
@@ -106,12 +136,11 @@ def next_work(member: Membership, skip: int | None = None) -> Work | None:
 
 def has_work(member: Membership) -> bool:
     """Whether `next_work` would give something. This claims nothing."""
-    waiting = waiting_for(member)
-    queues = (waiting.conferences, waiting.drafts, waiting.claimed, waiting.adjudications)
-    if any(queue.exists() for queue in queues):
+    queues = (_next_conference, _next_draft, _next_claimed, _next_adjudications)
+    if any(queue(member, 0) for queue in queues):
         return True
-    return member.is_annotator and (
-        practice_left(member).exists() or bool(_candidates(member, Team(member.project)))
+    return member.is_annotator and bool(
+        _next_practice(member) or _candidates(member, Team(member.project))
     )
 
 
@@ -134,33 +163,36 @@ def why_idle(member: Membership) -> list[str]:
 
 
 def _practice(member: Membership) -> Layer | None:
-    case = practice_left(member).first()
+    case = first(_next_practice(member))
     return start_practice(member, case) if case else None
 
 
 def _new_seat(member: Membership) -> Layer | None:
     team = Team(member.project)
-    for case in _candidates(member, team):
+    for case_id in _candidates(member, team):
         try:
-            return assign(case, member.user, member.user, team)
+            return assign(Case(pk=case_id, project=member.project), member.user, member.user, team)
         except Conflict:  # someone was quicker
             continue
     return None
 
 
-def _candidates(member: Membership, team: Team) -> list[Case]:
+@prepared
+def _open_to(member: Membership, started: bool) -> QuerySet[Case, tuple[int, int]]:
+    """Ids and priorities."""
+    user = member.user
+    had_it = Layer.objects.filter(Q(owner=user) | Q(batch__created_by=user), case=OuterRef("pk"))
+    cases = cases_of(member.project).filter(~Exists(had_it.exclude(kind=Layer.Kind.PRACTICE)))
+    cases = cases.filter(open_seats__gt=0) if started else cases.filter(stage=Stage.NEW)
+    return cases.order_by(*QUEUE_ORDER).values_list("pk", "priority")[:_CANDIDATES]
+
+
+def _candidates(member: Membership, team: Team) -> list[int]:
     """Joining a started document comes first, unless that would keep one pair together."""
-    project, user = member.project, member.user
+    user = member.user
     if team.is_last_adjudicator(user.pk, set()):
         return []
-    had_it = Layer.objects.filter(Q(owner=user) | Q(batch__created_by=user), case=OuterRef("pk"))
-    had_it = had_it.exclude(kind=Layer.Kind.PRACTICE)
-    cases = cases_of(project).filter(~Exists(had_it)).order_by(*QUEUE_ORDER)
-    started = list(cases.filter(open_seats__gt=0)[:_CANDIDATES])
-    fresh = list(cases.filter(stage=Stage.NEW)[:_CANDIDATES])
-    for case in (*started, *fresh):
-        case.project = project
-
+    started = [Case(pk=pk, priority=priority) for pk, priority in _open_to(member, True)]
     partners = _recent_partners(member) if started else Counter()
     rarest = min((partners[other] for other in team.annotators - {user.pk}), default=0)
     # With a long line of waiting documents the others are away, so rotation gives way.
@@ -172,20 +204,33 @@ def _candidates(member: Membership, team: Team) -> list[Case]:
         return -record.case.priority, 2 if together > rarest + 1 and not backlog else 0, together
 
     ranked = [
-        (rank(record), record.case)
-        for record in (load_records(started) if started else [])
+        (rank(record), record.case.pk)
+        for record in load_records(started)
         if not team.is_last_adjudicator(user.pk, record.annotators)
     ]
-    ranked += [((-case.priority, 1, 0), case) for case in fresh]
-    return [case for _rank, case in sorted(ranked, key=lambda each: each[0])]
+    ranked += [((-priority, 1, 0), pk) for pk, priority in _open_to(member, False)]
+    return [pk for _rank, pk in sorted(ranked, key=lambda each: each[0])]
+
+
+def _blind_annotations() -> QuerySet[Layer]:
+    return Layer.objects.filter(kind=Layer.Kind.ANNOTATION, round=1, case__calibration=False)
+
+
+@prepared
+def _recent_seats(member: Membership) -> QuerySet[Layer, tuple[int, int]]:
+    mine = _blind_annotations().filter(
+        owner=member.user, status=Layer.Status.SUBMITTED, case__project=member.project
+    )
+    return mine.order_by("-id").values_list("case", "seat")[:_RECENT]
+
+
+@prepared
+def _seat_holders(case_ids: list[int]) -> QuerySet[Layer, tuple[int, int, int | None]]:
+    layers = _blind_annotations().filter(case__in=case_ids).exclude(status=Layer.Status.WITHDRAWN)
+    return layers.values_list("case", "seat", "owner")
 
 
 def _recent_partners(member: Membership) -> Counter[int | None]:
-    annotations = Layer.objects.filter(kind=Layer.Kind.ANNOTATION, round=1, case__calibration=False)
-    mine = annotations.filter(
-        owner=member.user, status=Layer.Status.SUBMITTED, case__project=member.project
-    )
-    seats = dict(mine.order_by("-id").values_list("case", "seat")[:_RECENT])
-    others = annotations.filter(case__in=seats).exclude(status=Layer.Status.WITHDRAWN)
-    rows = others.values_list("case", "seat", "owner")
+    seats = dict(_recent_seats(member))
+    rows = _seat_holders(list(seats))
     return Counter(owner for case_id, seat, owner in rows if seat == seats[case_id] ^ 1)

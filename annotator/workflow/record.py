@@ -7,6 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from django.db.models import QuerySet
+
+from annotator.prepared import prepared
 from annotator.projects.tagset import Tagset
 from annotator.workflow.marks import Mark, read_marks
 from annotator.workflow.models import Case, Conference, Difference, Layer
@@ -74,12 +77,23 @@ class Record:
         return self.case.project.allows_nesting
 
 
+@prepared
+def _layers(case_ids: list[int]) -> QuerySet[Layer]:
+    layers = Layer.objects.filter(case__in=case_ids).exclude(status=Layer.Status.STAGED)
+    return layers.order_by("id")
+
+
+@prepared
+def _conferences(case_ids: list[int]) -> QuerySet[Conference]:
+    return Conference.objects.filter(case__in=case_ids).order_by("id")
+
+
 def load_records(cases: Sequence[Case]) -> list[Record]:
     records = {case.pk: Record(case) for case in cases}
-    layers = Layer.objects.filter(case__in=list(records)).exclude(status=Layer.Status.STAGED)
-    for layer in layers.order_by("id"):
+    for layer in _layers(list(records)):
         records[layer.case_id].layers.append(layer)
-    for conference in Conference.objects.filter(case__in=list(records)).order_by("id"):
+    with_pairs = [key for key, record in records.items() if len(record.layers) > 1]
+    for conference in _conferences(with_pairs):
         records[conference.case_id].conferences.append(conference)
     return list(records.values())
 

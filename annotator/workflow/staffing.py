@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import cached_property
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotator.corpus.models import Document, Split
+from annotator.prepared import prepared
 from annotator.projects.models import Membership, Project, Workflow
 from annotator.workflow.access import cases_of
 from annotator.workflow.adjudication import may_adjudicate
@@ -15,16 +17,25 @@ from annotator.workflow.models import Case, Layer, Stage
 from annotator.workflow.record import Record, load_records
 
 _MOST_LISTED = 200
+_ACTIVE = Q(user__is_active=True)
+
+
+@prepared
+def _roles(project_id: int) -> QuerySet[Membership, tuple[int, bool, bool]]:
+    members = Membership.objects.filter(_ACTIVE, project=project_id)
+    return members.values_list("user", "is_annotator", "is_adjudicator")
 
 
 class Team:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.members: list[Membership] = list(
-            project.memberships.filter(user__is_active=True).select_related("user")
-        )
-        self.annotators = {member.user_id for member in self.members if member.is_annotator}
-        self.adjudicators = {member.user_id for member in self.members if member.is_adjudicator}
+        roles = _roles(project.pk)
+        self.annotators = {user_id for user_id, annotates, _judges in roles if annotates}
+        self.adjudicators = {user_id for user_id, _annotates, judges in roles if judges}
+
+    @cached_property
+    def members(self) -> list[Membership]:
+        return list(self.project.memberships.filter(_ACTIVE).select_related("user"))
 
     @property
     def capacity(self) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.corpus.models import Split
+from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import cases_of
@@ -81,14 +82,18 @@ def _rows(spans: Iterable[Span], tagset: Tagset, nested: bool) -> list[list[floa
     ]
 
 
+@prepared
+def stored_suggestions(case_id: int) -> QuerySet[Suggestions, list[Any]]:
+    return Suggestions.objects.filter(case=case_id).values_list("spans", flat=True)
+
+
 def suggestions_for(layer: Layer, tagset: Tagset) -> list[Suggestion]:
     """Only a first, blind annotation has suggestions."""
     if not layer.had_suggestions or layer.round > 1:
         return []
-    rows = Suggestions.objects.filter(case=layer.case_id).values_list("spans", flat=True)
     return [
         Suggestion(start, end, tagset.current[class_id], confidence)
-        for spans in rows
+        for spans in stored_suggestions(layer.case_id)
         for start, end, class_id, confidence in spans
         if class_id in tagset.current  # a class that only suggestions use can be removed
     ]

@@ -1,5 +1,6 @@
 """Which way a text reads."""
 
+import re
 from typing import Literal
 
 import regex
@@ -7,6 +8,7 @@ import regex
 Direction = Literal["rtl", "ltr"]
 
 _SAMPLE = 5000  # characters
+_BEYOND_ARABIC = re.compile(r"[^\x00-@\u0600-\u06ff]")  # a quick look for any other letter
 _WORD = regex.compile(
     r"(?:([\p{Bidi_Class=AL}\p{Bidi_Class=R}&&\p{L}])|\p{L})[\p{L}\p{M}]*", regex.V1
 )
@@ -18,6 +20,8 @@ def direction_of(text: str, expected: Direction = "rtl") -> Direction:
     A long foreign name can outnumber the words of its sentence, so it takes more than two thirds
     of them to go against what is expected.
     """
+    if expected == "rtl" and not _BEYOND_ARABIC.search(text, 0, _SAMPLE):
+        return expected
     initials = _WORD.findall(text[:_SAMPLE])  # empty for a left-to-right word
     left = initials.count("")
     right = len(initials) - left
