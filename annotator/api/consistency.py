@@ -20,7 +20,7 @@ from annotator.errors import NotFound
 from annotator.projects.access import REVIEWERS, access_project
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
-from annotator.reports.consistency import fixes, reviews
+from annotator.reports.consistency import dismissals, fixes, reviews
 from annotator.reports.consistency.models import Finding
 from annotator.reports.search.concordance import as_offsets
 
@@ -32,11 +32,15 @@ EVIDENCE = ("id", "kind", "name", "score", "like_new", "like_old", "confidence")
 class FindingQuery(serializers.Serializer):
     kind = serializers.ChoiceField(Finding.Kind.choices, default="")
     name = serializers.CharField(max_length=200, allow_blank=True, default="")
+    dismissed = serializers.BooleanField(default=False, help_text="Those marked as correct.")
     page = number(default=1)
 
 
 class ChosenFindings(serializers.Serializer):
-    findings = serializers.ListField(child=number(), max_length=fixes.MOST_AT_ONCE)
+    findings = serializers.ListField(child=number(), max_length=reviews.MOST_AT_ONCE)
+
+
+class ChosenFixes(ChosenFindings):
     reason = note(default="")
     preview = serializers.BooleanField(default=False, help_text="Answer, and change nothing.")
 
@@ -69,8 +73,9 @@ def consistency(request: Request, slug: str) -> Response:
     if request.method == "POST":
         return job_response(request, reviews.start_review(member), 202)
     given, review = parse(FindingQuery, request), reviews.latest_review(member.project)
-    pages = Paginator(reviews.findings_for(member, given["kind"], given["name"]), FINDINGS_A_PAGE)
-    page = pages.get_page(given["page"])
+    wanted = given.pop("page")
+    pages = Paginator(reviews.findings_for(member, **given), FINDINGS_A_PAGE)
+    page = pages.get_page(wanted)
     return Response(
         {
             "reviewed_at": review and review.created_at,
@@ -93,7 +98,7 @@ def review_job(request: Request, slug: str) -> Response:
 
 
 @extend_schema(methods=["GET"], tags=TAGS, responses=OpenApiTypes.OBJECT)
-@extend_schema(methods=["POST"], tags=TAGS, request=ChosenFindings, responses=OpenApiTypes.OBJECT)
+@extend_schema(methods=["POST"], tags=TAGS, request=ChosenFixes, responses=OpenApiTypes.OBJECT)
 @api_view(["GET", "POST"])
 def fix_batches(request: Request, slug: str) -> Response:
     """POST fixes findings as one batch. A change that cannot be made says why in `skipped`."""
@@ -101,7 +106,7 @@ def fix_batches(request: Request, slug: str) -> Response:
     if request.method == "GET":
         columns = ("id", "reason", "created_by", "created_at", "in_force")
         return Response({"batches": list(fixes.batches_of(member.project).values(*columns))})
-    given = parse(ChosenFindings, request)
+    given = parse(ChosenFixes, request)
     if given["preview"]:
         batch, plan = None, fixes.preview(member, given["findings"])
     else:
@@ -116,9 +121,27 @@ def undo_batch(request: Request, slug: str, batch_id: int) -> Response:
     return Response({"changes": _steps(member, fixes.undo(member, batch_id))})
 
 
+@extend_schema(tags=TAGS, request=ChosenFindings, responses={204: None})
+@api_view(["POST"])
+def dismiss(request: Request, slug: str) -> Response:
+    """Marks findings as correct as they are. They stay away until the gold there changes."""
+    dismissals.dismiss(_reviewer(request, slug), parse(ChosenFindings, request)["findings"])
+    return Response(status=204)
+
+
+@extend_schema(tags=TAGS, request=ChosenFindings, responses={204: None})
+@api_view(["POST"])
+def bring_back(request: Request, slug: str) -> Response:
+    """Lists dismissed findings again."""
+    dismissals.bring_back(_reviewer(request, slug), parse(ChosenFindings, request)["findings"])
+    return Response(status=204)
+
+
 urlpatterns = [
     path("projects/<slug:slug>/consistency/", consistency, name="consistency"),
     path("projects/<slug:slug>/consistency/job/", review_job, name="consistency-job"),
+    path("projects/<slug:slug>/consistency/dismiss/", dismiss, name="consistency-dismiss"),
+    path("projects/<slug:slug>/consistency/bring-back/", bring_back, name="consistency-bring-back"),
     path("projects/<slug:slug>/fixes/", fix_batches, name="fixes"),
     path("projects/<slug:slug>/fixes/<int:batch_id>/undo/", undo_batch, name="fixes-undo"),
 ]

@@ -1,6 +1,5 @@
-"""Concordance search and the document list, for every member. Each sees only what they may."""
+"""Concordance search, for every member. Each sees only what they may."""
 
-from django.core.paginator import Paginator
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -15,22 +14,20 @@ from annotator.api.shapes import number, parse
 from annotator.corpus.models import Split
 from annotator.projects.access import access_project
 from annotator.reports.search.concordance import CURSOR, LONGEST_QUERY, PAGE, Search, as_offsets
-from annotator.reports.search.documents import describe, find_documents
 from annotator.reports.search.filters import Filters
 from annotator.workflow.models import Stage
 
 TAGS = ["search"]
-DOCUMENTS_A_PAGE = 100
 LARGEST_PAGE = 500
 
 
-def _text(help_text: str) -> serializers.CharField:
+def query_text(help_text: str) -> serializers.CharField:
     return serializers.CharField(
         max_length=LONGEST_QUERY, allow_blank=True, default="", help_text=help_text
     )
 
 
-def _page_size(default: int) -> serializers.IntegerField:
+def page_size(default: int) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=1, max_value=LARGEST_PAGE, default=default)
 
 
@@ -38,24 +35,17 @@ class FilterQuery(serializers.Serializer):
     annotator = number(required=False, help_text="A user's id. Without it, gold is read.")
     stage = serializers.ChoiceField(Stage.choices, required=False)
     split = serializers.ChoiceField(Split.choices, required=False)
-    meta = _text("key=value")
+    meta = query_text("key=value")
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        return super().get_fields() | {"label": _text("A class code, or * for any class.")}
+        return super().get_fields() | {"label": query_text("A class code, or * for any class.")}
 
 
 class SearchQuery(FilterQuery):
-    q = _text("A word or a phrase.")
+    q = query_text("A word or a phrase.")
     exact = serializers.BooleanField(default=False)
     cursor = serializers.RegexField(CURSOR, default="", help_text="The `next` of the page before.")
-    page_size = _page_size(PAGE)
-
-
-class DocumentQuery(FilterQuery):
-    title = _text("Part of a title, or the id that a source gave.")
-    duplicates = serializers.BooleanField(default=False, help_text="Only near-duplicates.")
-    page = number(default=1)
-    page_size = _page_size(DOCUMENTS_A_PAGE)
+    page_size = page_size(PAGE)
 
 
 @extend_schema(tags=TAGS, parameters=[SearchQuery], responses=OpenApiTypes.OBJECT)
@@ -74,21 +64,4 @@ def search(request: Request, slug: str) -> Response:
     return Response({"hits": hits, "next": results.next})
 
 
-@extend_schema(tags=TAGS, parameters=[DocumentQuery], responses=OpenApiTypes.OBJECT)
-@api_view(["GET"])
-def documents(request: Request, slug: str) -> Response:
-    """A page of documents, in the order of import."""
-    member, given = access_project(user_of(request), slug), parse(DocumentQuery, request)
-    ids = find_documents(
-        member, Filters.among(given), given["title"], duplicates=given["duplicates"]
-    )
-    pages = Paginator(ids, given["page_size"])
-    page = pages.get_page(given["page"])
-    counts = {"count": pages.count, "page": page.number, "pages": pages.num_pages}
-    return Response({**counts, "documents": describe(member, page)})
-
-
-urlpatterns = [
-    path("projects/<slug:slug>/search/", search, name="search"),
-    path("projects/<slug:slug>/documents/", documents, name="documents"),
-]
+urlpatterns = [path("projects/<slug:slug>/search/", search, name="search")]

@@ -10,7 +10,8 @@ from typing import Any, Final
 import numpy as np
 from django.db.models import QuerySet
 
-from ner_engine.text.terms import ENDINGS, Codes, Postings
+from ner_engine.text.characters import Codes
+from ner_engine.text.terms import ENDINGS, Postings
 
 EVERY_DOCUMENT: Final = range(2**31 - 1)  # by id
 

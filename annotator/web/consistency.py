@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import path, reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
@@ -14,9 +14,10 @@ from django.views.decorators.http import require_POST
 from annotator.projects.access import REVIEWERS
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
-from annotator.reports.consistency import fixes, reviews
+from annotator.reports.consistency import dismissals, fixes, reviews
 from annotator.reports.consistency.models import Finding
 from annotator.web.common import id_field, paginate, project_page, render_page, valid_data
+from annotator.web.errors import previous_page
 
 BATCHES_SHOWN = 20
 
@@ -26,6 +27,7 @@ class FindingsForm(forms.Form):
     kind = forms.ChoiceField(
         label=_("Kind"), required=False, choices=[("", _("All")), *Finding.Kind.choices]
     )
+    dismissed = forms.BooleanField(label=_("Marked as correct"), required=False)
 
 
 class FixForm(forms.Form):
@@ -86,6 +88,32 @@ def undo(request: HttpRequest, member: Membership, batch_id: int) -> HttpRespons
     return _tell(request, member, plan, done)
 
 
+@project_page(*REVIEWERS)
+@require_POST
+def dismiss(request: HttpRequest, member: Membership) -> HttpResponse:
+    count = dismissals.dismiss(member, valid_data(FixForm(request.POST))["findings"])
+    done = ngettext(
+        "%(count)d finding is marked as correct.",
+        "%(count)d findings are marked as correct.",
+        count,
+    )
+    return _back(request, member, done % {"count": count})
+
+
+@project_page(*REVIEWERS)
+@require_POST
+def bring_back(request: HttpRequest, member: Membership) -> HttpResponse:
+    count = dismissals.bring_back(member, valid_data(FixForm(request.POST))["findings"])
+    done = ngettext("%(count)d finding is back.", "%(count)d findings are back.", count)
+    return _back(request, member, done % {"count": count})
+
+
+def _back(request: HttpRequest, member: Membership, message: str) -> HttpResponse:
+    """To the list, with its filters and page."""
+    messages.success(request, message)
+    return redirect(previous_page(request) or reverse("consistency", args=[member.project.slug]))
+
+
 def _tell(request: HttpRequest, member: Membership, plan: fixes.Plan, done: str) -> HttpResponse:
     if plan.made:
         messages.success(request, done % {"count": len(plan.made)})
@@ -97,5 +125,7 @@ def _tell(request: HttpRequest, member: Membership, plan: fixes.Plan, done: str)
 urlpatterns = [
     path("p/<slug:slug>/consistency/", consistency, name="consistency"),
     path("p/<slug:slug>/consistency/fix/", fix, name="consistency-fix"),
+    path("p/<slug:slug>/consistency/dismiss/", dismiss, name="consistency-dismiss"),
+    path("p/<slug:slug>/consistency/bring-back/", bring_back, name="consistency-bring-back"),
     path("p/<slug:slug>/consistency/<int:batch_id>/undo/", undo, name="consistency-undo"),
 ]

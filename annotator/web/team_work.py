@@ -11,13 +11,13 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from annotator.errors import Refusal
+from annotator.corpus.queries import documents_of
 from annotator.projects.access import REVIEWERS
 from annotator.projects.models import Membership, Role
 from annotator.projects.queries import find_member, team_of
 from annotator.web.common import id_field, paginate, project_page, render_page, valid_data
 from annotator.web.errors import previous_page
-from annotator.workflow import assignments
+from annotator.workflow import assignments, bulk
 from annotator.workflow.access import cases_of
 from annotator.workflow.models import Case, Flag
 from annotator.workflow.oversight import standings, work_lists
@@ -30,7 +30,6 @@ TABS = {
     "stalled": _("Stalled"),
     "flagged": _("Flagged"),
 }
-MOST_CHOSEN = 100
 
 
 class ChosenForm(forms.Form):
@@ -42,8 +41,8 @@ class ChosenForm(forms.Form):
 
     def clean_documents(self) -> list[int]:
         chosen = self.cleaned_data["documents"]
-        if len(chosen) > MOST_CHOSEN:
-            raise forms.ValidationError(_("Tick at most %(most)d.") % {"most": MOST_CHOSEN})
+        if len(chosen) > bulk.MOST_CHOSEN:
+            raise forms.ValidationError(_("Tick at most %(most)d.") % {"most": bulk.MOST_CHOSEN})
         return [id_field().clean(one) for one in chosen]
 
 
@@ -89,14 +88,12 @@ def for_each_case(
     request: HttpRequest, member: Membership, ids: list[int], action: Callable[[Case], object]
 ) -> int:
     """How many it was done to. Each refusal becomes a message."""
-    count = 0
-    for case in cases_of(member.project).filter(pk__in=ids):
-        try:
-            action(case)
-            count += 1
-        except Refusal as refusal:
-            messages.error(request, f"\u2068{case.document.title}\u2069: {refusal}")
-    return count
+    outcome = bulk.for_each(member.project, ids, action)
+    refused = documents_of(member.project).filter(pk__in=outcome.refused)
+    titles = dict(refused.values_list("pk", "title"))
+    for pk, refusal in outcome.refused.items():
+        messages.error(request, f"\u2068{titles.get(pk, pk)}\u2069: {refusal}")
+    return len(outcome.done)
 
 
 def back_to_work(request: HttpRequest, member: Membership, message: object) -> HttpResponse:

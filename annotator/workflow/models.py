@@ -213,6 +213,17 @@ class Ruling(models.Model):
         ordering = ["-id"]
 
 
+class Dismissal(models.Model):
+    """An adjudicator's word that gold is correct at a place that a consistency review doubted."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="dismissals")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    spans = models.JSONField()  # the gold there, which may be none; it holds while they do
+    author = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+
 class Event(models.Model):
     """A line of a document's history. It never holds spans or counts."""
 

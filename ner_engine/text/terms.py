@@ -11,11 +11,11 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ner_engine.text.characters import CharacterTable, Codes, code_points
 from ner_engine.text.clitics import CONJUNCTIONS, PREPOSITIONS, base_forms, readings
 from ner_engine.text.normalise import search_key, strip_marks
 from ner_engine.text.tokens import Offsets, token_bounds
 
-Codes = NDArray[np.uint32]
 Postings = NDArray[np.void]
 
 # One token. `step` leads from its start to the next token's, which is how phrases are found.
@@ -31,8 +31,7 @@ _ENDING_LETTERS: Final = 3
 _ALIF: Final = "\N{ARABIC LETTER ALEF}"
 _BASE: Final = 0x9E3779B97F4A7C15
 _INVERSE: Final = pow(_BASE, -1, 2**64)
-_UNSEEN, _NOT_ONE_LETTER = range(2)
-_FOLDED: Final = np.zeros(0x110000, np.uint32)  # filled in as characters are met
+_NOT_ONE_LETTER: Final = 1
 
 
 @lru_cache(maxsize=100_000)
@@ -41,18 +40,12 @@ def fold(word: str) -> str:
     return search_key(strip_marks(word))
 
 
-def _code_points(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+def _folded_letter(code: int) -> int:
+    key = " " if chr(code).isspace() else fold(chr(code))
+    return max(ord(key), ord(" ")) if len(key) == 1 else _NOT_ONE_LETTER
 
 
-def _folded_letters(codes: Codes) -> Codes:
-    letters = _FOLDED.take(codes)
-    if not letters.all():
-        for code in np.flatnonzero(np.bincount(codes[letters == _UNSEEN])).tolist():
-            key = " " if chr(code).isspace() else fold(chr(code))
-            _FOLDED[code] = max(ord(key), ord(" ")) if len(key) == 1 else _NOT_ONE_LETTER
-        letters = _FOLDED.take(codes)
-    return letters
+_FOLDED: Final = CharacterTable(_folded_letter, np.uint32)
 
 
 def _powers(base: int, count: int) -> NDArray[np.uint64]:
@@ -73,7 +66,7 @@ def _terms(codes: Codes, starts: Offsets, ends: Offsets) -> Codes:
 
 def terms_of(keys: Sequence[str]) -> Codes:
     edges = np.cumsum([0, *map(len, keys)])
-    return _terms(_code_points("".join(keys)), edges[:-1], edges[1:])
+    return _terms(code_points("".join(keys)), edges[:-1], edges[1:])
 
 
 def _checksums(codes: Codes, starts: Offsets, ends: Offsets) -> NDArray[np.uint8]:
@@ -86,8 +79,8 @@ def postings_of(texts: Sequence[str]) -> Postings:
     """Every token, in order. Its `document` is the place of its text among `texts`."""
     joined = "\n".join(texts)
     starts, ends = token_bounds(joined)
-    codes = _code_points(joined)
-    letters = _folded_letters(codes)
+    codes = code_points(joined)
+    letters = _FOLDED.look_up(codes)
     terms = _terms(letters, starts, ends)
     # Only tokens with marks or ligatures have to be folded one at a time.
     odd = np.flatnonzero(letters == _NOT_ONE_LETTER)

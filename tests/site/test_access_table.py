@@ -43,6 +43,8 @@ TABLE = {
     """,
     REVIEWERS: """
         documents-flag documents-reopen consistency consistency-fix consistency-undo
+        consistency-dismiss consistency-bring-back api:consistency-dismiss
+        api:consistency-bring-back api:documents-flag api:documents-reopen api:report-job
         api:consistency api:consistency-job api:fixes api:fixes-undo
         adjudicate document-reopen document-flag ruling-remove team-work
         report report-examples progress models model model-comparison playground
@@ -52,7 +54,7 @@ TABLE = {
         api:model-comparison
     """,
     ADMINS: """
-        documents-export releases api:releases api:release-file
+        documents-export api:documents-assign releases api:releases api:release-file
         project-settings members member invitation-withdraw guidelines-edit guideline-requeue
         tagset tagset-download class-new class class-merge class-remove class-move
         assign priority take-back document-send-on document-restore

@@ -5,23 +5,26 @@ from django.urls import reverse
 
 from annotator.jobs.runner import run_queued
 from annotator.projects.members import set_roles
+from annotator.reports.consistency import reviews
+from annotator.reports.consistency.models import Finding
 from annotator.workflow.adjudication import reopen, revise_gold
 from tests.cast import AMMAN, SALIM, TEXT, add_document, adjudicate, annotate, marks, member_of
+from tests.site.test_archive import pack, unpack
 
 WRONG = (9, 13, "ORG")
 
 
 @pytest.fixture
 def call(client, chadi):
-    def call(route, body=None, *args, status=200):
+    def call(route, body=None, *args, status=200, **query):
         client.force_login(chadi)
         address = reverse(f"api:{route}", args=["news", *args])
         if body is None:
-            response = client.get(address)
+            response = client.get(address, query)
         else:
             response = client.post(address, body, content_type="application/json")
         assert response.status_code == status, response.text
-        return response.json()
+        return response.content and response.json()
 
     return call
 
@@ -136,3 +139,47 @@ def test_the_pages_preview_before_they_fix(client, project, reviewed):
 
 def test_a_review_needs_gold(call):
     assert call("consistency", {}, status=400)["code"] == "no-gold"
+
+
+@pytest.mark.parametrize("spans", [[SALIM, WRONG], [SALIM]], ids=["wrong class", "untagged"])
+def test_a_dismissed_finding_stays_away_until_it_is_brought_back(
+    project, client, call, reviewed, spans
+):
+    add_document(project, gold=spans)
+    call("consistency-dismiss", {"findings": reviewed()}, status=204)
+    assert call("consistency")["count"] == 0
+    assert reviewed() == []
+
+    (finding,) = call("consistency", dismissed=True)["findings"]
+    call("fixes", {"findings": [finding["id"]]}, status=409)
+    listed = client.get(reverse("consistency", args=["news"]), {"dismissed": "on"})
+    assert "Bring back" in listed.text
+    client.post(reverse("consistency-bring-back", args=["news"]), {"findings": [finding["id"]]})
+    assert call("consistency")["count"] == len(reviewed()) == 1
+
+
+def test_a_dismissal_lasts_while_the_gold_at_its_place_does(project, client, reviewed, chadi):
+    case = add_document(project, gold=[SALIM, WRONG])
+    client.post(reverse("consistency-dismiss", args=["news"]), {"findings": reviewed()})
+    for spans, findings in ([SALIM, WRONG, (0, 3, "OCN")], 0), ([SALIM, (9, 13, "LOC")], 1):
+        case.refresh_from_db()
+        revise_gold(member_of(project, chadi), case.pk, marks(project, spans), case.gold_id, "")
+        assert Finding.objects.filter(pk__in=reviewed(), name="عمان").count() == findings
+
+
+def test_only_an_adjudicator_dismisses(project, client, reviewed, dalia):
+    add_document(project, gold=[SALIM, WRONG])
+    body = {"findings": reviewed()}
+    client.force_login(dalia)
+    address = reverse("api:consistency-dismiss", args=["news"])
+    assert client.post(address, body, content_type="application/json").status_code == 403
+
+
+def test_a_dismissal_goes_with_an_archive(project, call, reviewed, tmp_path, chadi):
+    add_document(project, gold=[SALIM, WRONG])
+    call("consistency-dismiss", {"findings": reviewed()}, status=204)
+    copy = unpack(pack(project), tmp_path, slug="copy", people={"chadi": "chadi"})
+    reviews.review_gold(copy, float).save()
+    member = member_of(copy, chadi)
+    assert not reviews.findings_for(member)
+    assert reviews.findings_for(member, dismissed=True).get().dismissal.author == chadi

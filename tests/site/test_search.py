@@ -243,6 +243,25 @@ def test_bulk_actions_do_what_they_can_and_say_what_they_skip(client, project, d
     assert Job.objects.get(kind="export").arguments["ids"] == [gold.pk]
 
 
+def test_the_api_acts_in_bulk_too(client, project, dalia, amal, badr, chadi):
+    gold, new = add_document(project, gold=[SALIM]), add_document(project, "نص جديد")
+    foreign = add_document(create_project("other", "Other"))
+    client.force_login(dalia)
+
+    def act(action, **body):
+        address = reverse(f"api:documents-{action}", args=["news"])
+        body["documents"] = [gold.pk, new.pk, foreign.pk]
+        answer = client.post(address, body, content_type="application/json").json()
+        assert all(each["code"] and each["message"] for each in answer["skipped"])
+        return answer["done"], [each["document_id"] for each in answer["skipped"]]
+
+    assert act("assign", user_id=amal.pk) == ([new.pk], [gold.pk, foreign.pk])
+    assert new.layers.get().owner == amal
+    assert act("reopen", note="Look again.") == ([gold.pk], [new.pk, foreign.pk])
+    assert act("flag", flag="garbled") == ([gold.pk, new.pk], [foreign.pk])
+    assert {case.stage for case in project.cases.all()} == {"flagged"}
+
+
 def test_stored_indexes_stay_readable():
     """A change here needs a migration that indexes every document again."""
     assert postings_of(["زار سالم", "وبالقاهرةِ"]).tolist() == [

@@ -16,6 +16,7 @@ from annotator.workflow.models import (
     Case,
     Conference,
     Difference,
+    Dismissal,
     Event,
     Layer,
     Message,
@@ -24,7 +25,7 @@ from annotator.workflow.models import (
 )
 
 FORMAT: Final = "wifaq-archive"
-VERSION: Final = 1
+VERSION: Final = 2  # which added dismissals
 HEADER: Final = "project.json"
 DOCUMENTS: Final = "documents.jsonl"
 SETTINGS: Final = (
@@ -94,6 +95,7 @@ WORK: Final = {
         "start end name context reason created_at",
         {"entity_class": "classes", "author": "people"},
     ),
+    "dismissals": Table(Dismissal, "start end created_at", {"author": "people"}, ("spans",)),
     "history": Table(Event, "kind note created_at", {"actor": "people", "subject": "people"}),
     "suggestions": Table(Suggestions, "source", spans=("spans",)),
 }

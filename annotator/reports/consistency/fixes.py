@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Final, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
@@ -13,15 +13,13 @@ from annotator.errors import Conflict, NotFound, Refusal
 from annotator.projects.models import Membership, Project, Workflow
 from annotator.projects.tagset import Tagset
 from annotator.reports.consistency.models import Change, Finding, Fix, FixBatch
-from annotator.reports.consistency.reviews import findings_for, open_gold
-from annotator.workflow.access import visible_layers
+from annotator.reports.consistency.reviews import chosen_findings
+from annotator.workflow.access import open_gold
 from annotator.workflow.adjudication import may_adjudicate, revise_gold
 from annotator.workflow.marks import Mark, read_marks, write_marks
 from annotator.workflow.models import Case, Stage
 from annotator.workflow.record import load_record
 from ner_engine.spans import clash
-
-MOST_AT_ONCE: Final = 200
 
 C = TypeVar("C", bound=Change)
 
@@ -64,7 +62,7 @@ def plan_changes(member: Membership, changes: Iterable[C], *, backwards: bool = 
     changes, tagset, plan = list(changes), Tagset.of(member.project.pk), Plan[C]()
     ids = {change.case_id for change in changes}
     cases = Case.objects.select_related("document").defer("document__segmentation").in_bulk(ids)
-    layers = open_gold(visible_layers(member)).filter(case__in=ids)
+    layers = open_gold(member.project).filter(case__in=ids)
     for case_id, pk, rows in layers.values_list("case", "pk", "spans"):
         plan.gold[case_id], plan.seen[case_id] = read_marks(rows, tagset), pk
     for change in changes:
@@ -111,12 +109,7 @@ def _for_member(member: Membership, plan: Plan[C]) -> Plan[C]:
 
 
 def preview(member: Membership, finding_ids: Collection[int]) -> Plan[Finding]:
-    if not 0 < len(finding_ids) <= MOST_AT_ONCE:
-        raise Refusal(_("Choose from 1 to %(most)d findings.") % {"most": MOST_AT_ONCE})
-    findings = list(findings_for(member).filter(pk__in=finding_ids))
-    if len(findings) < len(set(finding_ids)):
-        message = _("Some of these findings are fixed already, or come from an earlier review.")
-        raise Conflict(message, "stale")
+    findings = chosen_findings(member, finding_ids)
     opposed = _opposed(findings)
     plan = _for_member(member, plan_changes(member, (f for f in findings if f not in opposed)))
     undecided = plan_changes(member, opposed).steps

@@ -3,7 +3,8 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotator.projects.models import Project
-from annotator.workflow.models import Case
+from annotator.projects.tagset import Tagset
+from annotator.workflow.models import Case, Dismissal
 
 
 class Review(models.Model):
@@ -57,3 +58,21 @@ class Finding(Change):
     like_old = models.PositiveIntegerField()
     confidence = models.FloatField(null=True)  # the tagger's, where it wants the same change
     fix = models.ForeignKey(Fix, models.SET_NULL, null=True, related_name="+")
+    dismissal = models.ForeignKey(Dismissal, models.SET_NULL, null=True, related_name="+")
+
+    @property
+    def start(self) -> int:
+        return min(row[0] for row in self.old + self.new)
+
+    @property
+    def end(self) -> int:
+        return max(row[1] for row in self.old + self.new)
+
+    def is_under(self, dismissal: Dismissal, tagset: Tagset) -> bool:
+        """Whether it doubts what was called correct, whatever it proposes instead."""
+        doubted, correct = (
+            {(row[0], row[1], tagset.current.get(row[2])) for row in rows}
+            for rows in (self.old, dismissal.spans)
+        )
+        within = dismissal.start <= self.start and self.end <= dismissal.end
+        return self.case_id == dismissal.case_id and doubted == correct and bool(doubted or within)

@@ -24,7 +24,8 @@ from annotator.reports.models import SpanBucket
 from annotator.workflow.access import all_layers
 from annotator.workflow.models import Layer
 from ner_engine.evaluation.bootstrap import Integers
-from ner_engine.text.terms import ENDINGS, Codes, Postings, Word
+from ner_engine.text.characters import Codes
+from ner_engine.text.terms import ENDINGS, Postings, Word
 
 # `annotator` is 0 for gold. A change here or to the terms needs a migration that indexes anew.
 POSTING: Final = np.dtype([(name, "<u4") for name in ("term", "document", "layer", "annotator")])
