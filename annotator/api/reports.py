@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.common import in_context, returns_a_file, reviewer_of
+from annotator.api.jobs import JobSerializer, job_response
 from annotator.reports.agreement import Report
 from annotator.reports.datasheet import write_datasheet
 from annotator.reports.examples import CHOICES, DOCUMENTS_A_PAGE, FILTERS, Example, Examples
@@ -20,6 +21,7 @@ from annotator.reports.progress import Progress
 from annotator.reports.progress_tables import progress_tables
 from annotator.reports.spreadsheets import SPREADSHEETS
 from annotator.reports.tables import ReportTables
+from annotator.reports.tasks import latest_count
 from annotator.workflow.access import visible_layers
 from ner_engine.evaluation.table import Table
 
@@ -120,7 +122,16 @@ def datasheet(request: Request, slug: str) -> HttpResponse:
     return _download(text, "text/markdown; charset=utf-8", f"{slug}-datasheet.md")
 
 
+@extend_schema(tags=["reports"], responses={200: JobSerializer, 204: None})
+@api_view(["GET"])
+def counting_job(request: Request, slug: str) -> Response:
+    """The latest job that counted documents for the report, if there has been one."""
+    job = latest_count(reviewer_of(request, slug).project)
+    return job_response(request, job) if job else Response(status=204)
+
+
 urlpatterns = [
+    path("projects/<slug:slug>/report/job/", counting_job, name="report-job"),
     path("projects/<slug:slug>/report/", report, name="report"),
     path("projects/<slug:slug>/report/examples/", report_examples, name="report-examples"),
     path("projects/<slug:slug>/progress/", progress, name="progress"),

@@ -1,5 +1,6 @@
 """The `wifaq` command."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -10,6 +11,9 @@ import click
 from annotator.cli import commands
 from annotator.errors import Refusal
 from ner_engine.errors import InputError
+
+# At Python's 700, work on a large corpus spends a fifth of its time searching its spans for cycles.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Commands(click.Group):
@@ -46,3 +50,4 @@ class Commands(click.Group):
 @click.version_option(package_name="wifaq")
 def main() -> None:
     """Build Arabic named-entity corpora, and taggers trained on them."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
+from hashlib import sha256
 from typing import Any, Final
 
 import numpy as np
+import orjson
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -35,6 +37,23 @@ def week_of(moment: datetime, zone: tzinfo) -> str:
     """The date of its Monday."""
     day = moment.astimezone(zone).date()
     return (day - timedelta(days=day.weekday())).isoformat()
+
+
+def fingerprint(project: Project, layers: QuerySet[Layer]) -> str:
+    """It changes with whatever a report on these layers is made from, at a tenth of the cost."""
+    sources = (
+        project.created_at,
+        list(reported_layers(layers).values_list("pk", flat=True)),
+        list(project.classes.values_list()),
+        list(User.objects.values_list("pk", "username", "display_name")),
+    )
+    return sha256(orjson.dumps(sources)).hexdigest()
+
+
+def count_waiting(project: Project) -> int:
+    """Started documents that cannot count yet, because someone may still do them blind."""
+    started = cases_of(project).filter(sealed=True, calibration=False)
+    return started.exclude(stage__in=(Stage.NEW, Stage.FLAGGED)).count()
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,14 +103,19 @@ class Effect:
 
 class Report:
     def __init__(
-        self, project: Project, layers: QuerySet[Layer], names: Mapping[int, str] | None = None
+        self,
+        project: Project,
+        layers: QuerySet[Layer],
+        names: Mapping[int, str] | None = None,
+        *,
+        hurried: bool = False,
     ) -> None:
         """`layers` come from workflow.access. `names`, by user id, replace people's own."""
         self.project = project
         self.visible = layers
         self.layers = reported_layers(layers)
         self.tagset = Tagset.of(project.pk)
-        counts = counts_for(project, self.layers, self.tagset)
+        counts = counts_for(project, self.layers, self.tagset, hurried=hurried)
 
         user_ids = {person.user_id for counted in counts.values() for person in counted.people}
         users = User.objects.filter(pk__in=user_ids)
@@ -126,12 +150,6 @@ class Report:
             if (tally := entry.counts.pair_results)
         )
         return Stages(self._between_individuals(twice), after)
-
-    @cached_property
-    def waiting(self) -> int:
-        """Started documents that cannot count yet, because someone may still do them blind."""
-        started = cases_of(self.project).filter(sealed=True, calibration=False)
-        return started.exclude(stage__in=(Stage.NEW, Stage.FLAGGED)).count()
 
     @cached_property
     def classes(self) -> list[EntityClass]:
@@ -216,7 +234,7 @@ class Report:
         stages = self.stages
         return self.individuals.as_dict() | {
             "compared": sorted(document.key for document in self.individuals.pool.documents),
-            "waiting": self.waiting,
+            "waiting": count_waiting(self.project),
             "stages": {
                 "documents": stages.before.overall.documents,
                 "individuals": stages.before.overall.as_dict(),

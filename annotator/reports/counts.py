@@ -29,6 +29,10 @@ AT_ONCE: Final = 200  # documents counted between two short writes
 FACTS: Final = np.dtype("<i4")
 
 
+class Uncounted(Exception):
+    """There is more to count than a `hurried` caller will wait for."""
+
+
 class Contribution(NamedTuple):
     """One person's blind annotation of a document."""
 
@@ -54,6 +58,8 @@ def counts_for(
     layers: QuerySet[Layer],
     tagset: Tagset,
     progress: Callable[[float], object] | None = None,
+    *,
+    hurried: bool = False,
 ) -> dict[int, Counted]:
     """By case id, for every case with an annotation among the reported `layers`."""
     sources = _sources(layers)
@@ -64,10 +70,12 @@ def counts_for(
     for case_id, counted_from, stored, *facts in kept:
         if sources.get(case_id) == counted_from:
             summary = orjson.loads(stored)
-            if all(tagset.code.get(class_id) == code for class_id, code in summary["classes"]):
+            if dict(summary["classes"]).items() <= tagset.code.items():
                 counts[case_id] = _unpack(summary, *facts)
 
     missing = [case_id for case_id in sources if case_id not in counts]
+    if hurried and len(missing) > AT_ONCE:
+        raise Uncounted
     for start in range(0, len(missing), AT_ONCE):
         works = load_work(layers, missing[start : start + AT_ONCE], tagset)
         rows = [_count(work, tagset) for work in works.values() if work.annotations]

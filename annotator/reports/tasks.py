@@ -5,8 +5,8 @@ from typing import Any, Final
 from django.db.models import Exists, Max, OuterRef, Q
 
 from annotator.jobs.context import JobContext
-from annotator.jobs.models import State
-from annotator.jobs.queries import jobs_of
+from annotator.jobs.models import Job, Queue, State
+from annotator.jobs.queries import jobs_of, worker_alive
 from annotator.jobs.registry import housekeeping, register
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
@@ -53,6 +53,22 @@ def queue_what_is_due(project_id: int) -> None:
         enqueue(INDEX_JOB, project_id=project_id, key="")
     if _documents_in_doubt(project) >= WORTH_A_JOB:
         enqueue(JOB, project_id=project_id, key="")
+
+
+def latest_count(project: Project) -> Job | None:
+    return jobs_of(project.pk).filter(kind=JOB).first()
+
+
+def worker_will_count(project: Project) -> bool:
+    """After a count that failed or was cancelled, a page counts for itself."""
+    last = latest_count(project)
+    went_well = last is None or last.is_active or last.state == State.DONE
+    return went_well and worker_alive(Queue.SHORT)
+
+
+def start_counting(project: Project) -> Job:
+    last = latest_count(project)
+    return last if last and last.is_active else enqueue(JOB, project_id=project.pk, key="")
 
 
 def _basis(tagset: Tagset) -> str:

@@ -3,22 +3,29 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.urls import path
-from django.utils.translation import gettext
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language, gettext
 
 from annotator.projects.access import REVIEWERS
 from annotator.projects.models import Membership
-from annotator.reports.agreement import Report
+from annotator.reports.agreement import Report, count_waiting, fingerprint
+from annotator.reports.counts import Uncounted
 from annotator.reports.examples import DOCUMENTS_A_PAGE, Examples
 from annotator.reports.progress import Progress
 from annotator.reports.progress_tables import forecast_note, progress_tables
 from annotator.reports.tables import ReportTables
+from annotator.reports.tasks import start_counting, worker_will_count
 from annotator.web.common import paginate, project_page, render_page
 from annotator.workflow.access import visible_layers
 from annotator.workflow.models import Stage
 from ner_engine.evaluation.scores import ratio
 from ner_engine.evaluation.wording import METHOD
+
+KEPT_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,21 +44,41 @@ def bars(rows: Iterable[tuple[str, int, int | str]]) -> list[Bar]:
 
 @project_page(*REVIEWERS)
 def report(request: HttpRequest, member: Membership) -> HttpResponse:
-    figures = Report(member.project, visible_layers(member))
-    tables = ReportTables(figures)
-    overall, stages = figures.individuals.overall, figures.stages
-    return render_page(
-        request,
-        "reports/report.html",
-        member=member,
-        report=figures,
-        sections=tables.sections(),
-        exact=tables.cell(overall.f1, {}),
-        overlap=tables.cell(overall.figures["overlap_f1"], {}),
-        before=tables.cell(stages.before.overall.f1, {"stage": "before"}),
-        after=tables.cell(stages.after.overall.f1, {"stage": "after"}),
-        method=map(gettext, METHOD),
-    )
+    shown: dict[str, object] = {"waiting": count_waiting(member.project)}
+    try:
+        shown["figures"] = _kept_figures(member)
+    except Uncounted:
+        shown["job"] = start_counting(member.project)
+    return render_page(request, "reports/report.html", member=member, **shown)
+
+
+def _kept_figures(member: Membership) -> SafeString:
+    """They are drawn again only once something that they are made from has changed."""
+    key = f"report-{member.project.pk}-{get_language()}"
+    basis = fingerprint(member.project, visible_layers(member))
+    kept_basis, figures = cache.get(key, (None, ""))
+    if kept_basis != basis:
+        figures = _draw_figures(member)
+        cache.set(key, (basis, figures), KEPT_SECONDS)
+    return SafeString(figures)
+
+
+def _draw_figures(member: Membership) -> str:
+    project = member.project
+    report = Report(project, visible_layers(member), hurried=worker_will_count(project))
+    tables = ReportTables(report)
+    overall, stages = report.individuals.overall, report.stages
+    context = {
+        "member": member,
+        "report": report,
+        "sections": tables.sections(),
+        "exact": tables.cell(overall.f1, {}),
+        "overlap": tables.cell(overall.figures["overlap_f1"], {}),
+        "before": tables.cell(stages.before.overall.f1, {"stage": "before"}),
+        "after": tables.cell(stages.after.overall.f1, {"stage": "after"}),
+        "method": map(gettext, METHOD),
+    }
+    return render_to_string("reports/figures.html", context)
 
 
 @project_page(*REVIEWERS)

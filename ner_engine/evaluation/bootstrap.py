@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from ner_engine.evaluation.scores import Layers
 
 RESAMPLES: Final = 1000
-_BLOCK: Final = 512  # rows multiplied at once, so that the work stays in the processor's cache
+# Both keep the work in the processor's cache.
+_DRAWN_AT_ONCE: Final = 50  # resamples
+_BLOCK: Final = 128  # rows multiplied at once
+_EXACT_IN_FLOAT32: Final = 2**24
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -24,10 +27,13 @@ class Resampler:
 
     def __init__(self, documents: int, seed: int = 0) -> None:
         generator = np.random.default_rng(seed)
-        weights = np.ones((1 + RESAMPLES, documents), dtype=np.uint8)
-        for row in weights[1:] if documents else ():
-            row[:] = np.bincount(generator.integers(documents, size=documents), minlength=documents)
-        self._weights = np.ascontiguousarray(weights.T)
+        self._weights = np.ones((documents, 1 + RESAMPLES), np.uint8)
+        drawn = np.empty((_DRAWN_AT_ONCE, documents), np.uint8)
+        for first in range(1, 1 + RESAMPLES, _DRAWN_AT_ONCE) if documents else ():
+            for row in drawn:
+                picks = generator.integers(documents, size=documents)
+                row[:] = np.bincount(picks, minlength=documents)
+            self._weights[:, first : first + _DRAWN_AT_ONCE] = drawn.T
 
     @staticmethod
     @lru_cache(maxsize=4)
@@ -41,9 +47,15 @@ class Resampler:
         The first row of the result is the plain sum, and each later row is one resample's.
         """
         total = np.zeros((counts.shape[1], 1 + RESAMPLES))
+        # Most counts are small whole numbers, which single precision adds exactly in half the time.
+        largest_sum = np.abs(counts).max(initial=0) * _BLOCK * np.iinfo(np.uint8).max
+        if largest_sum < _EXACT_IN_FLOAT32 and (counts == np.rint(counts)).all():
+            counts = counts.astype(np.float32)
+        else:
+            counts = counts.astype(np.float64, copy=False)
         for start in range(0, len(documents), _BLOCK):
             block = slice(start, start + _BLOCK)
-            total += counts[block].T @ self._weights[documents[block]].astype(np.float64)
+            total += counts[block].T @ self._weights.take(documents[block], 0).astype(counts.dtype)
         return total.T
 
 

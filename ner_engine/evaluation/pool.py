@@ -41,7 +41,7 @@ class Rows(NamedTuple):
 
 def cross_table(rows: Integers, columns: Integers, counts: Any, shape: tuple[int, int]) -> Floats:
     cells = np.bincount(rows * shape[1] + columns, counts, minlength=shape[0] * shape[1])
-    return cells.astype(np.float64).reshape(shape)
+    return cells.astype(np.float64, copy=False).reshape(shape)
 
 
 class Pool:
@@ -62,7 +62,7 @@ class Pool:
         self._facts = np.concatenate([empty, *(counted.facts for counted in tallies)])
         self._types = self._facts[:, tally.TYPE].astype(np.int8)
         sizes = np.array([len(counted.facts) for counted in tallies], int)
-        self._fact_documents = np.repeat(np.arange(len(tallies)), sizes)
+        self._fact_documents = np.repeat(np.arange(len(tallies), dtype=np.int32), sizes)
         numbers = {None: 0} | {label: number for number, label in enumerate(self.labels, 1)}
         self._classes = np.array(
             [numbers[label] for counted in tallies for label in (None, *counted.labels)], int
@@ -75,17 +75,17 @@ class Pool:
 
     def rows(self, fact_type: int) -> Rows:
         chosen = np.flatnonzero(self._types == fact_type)
-        facts, documents = self._facts[chosen].astype(np.int64), self._fact_documents[chosen]
-        first_class = self._first_class[documents]
-        detail = facts[:, tally.DETAIL]
+        facts, documents = self._facts.take(chosen, 0), self._fact_documents.take(chosen)
+        first_class = self._first_class.take(documents)
+        detail = facts[:, tally.DETAIL].astype(np.int64)
         if fact_type in (tally.MATCHED, tally.TOKEN):
-            detail = self._classes[first_class + detail]
+            detail = self._classes.take(first_class + detail)
         return Rows(
-            _starts(self.pairs)[documents] + facts[:, tally.PAIR],
-            documents,
-            self._classes[first_class + facts[:, tally.CLASS]],
+            _starts(self.pairs).take(documents) + facts[:, tally.PAIR],
+            documents.astype(np.int64),
+            self._classes.take(first_class + facts[:, tally.CLASS]),
             detail,
-            facts[:, tally.COUNT],
+            facts[:, tally.COUNT].astype(np.int64),
         )
 
     def by_class(self, pairings: Integers, labels: Integers, counts: Any) -> Floats:

@@ -7,7 +7,7 @@ two. So the figure does not depend on the order of the documents.
 import numpy as np
 
 from ner_engine.evaluation import tally
-from ner_engine.evaluation.bootstrap import Floats, Integers, divide
+from ner_engine.evaluation.bootstrap import Floats, divide
 from ner_engine.evaluation.pool import Pool, Rows, cross_table
 
 
@@ -24,7 +24,7 @@ def unitizing_alpha(pool: Pool) -> tuple[Floats, Floats]:
     counts = [
         by_class(distances, distances.detail.astype(np.float64) ** 2) / pool.pairs[:, None],
         by_class(units, 1.0),
-        by_class(units, (2 * lengths**3 - 3 * lengths**2 + lengths) / 3),
+        by_class(units, lengths * (lengths - 1) * (2 * lengths - 1) / 3),
         by_class(units, lengths * (lengths - 1)),
         *_placements(pool, units, characters),
     ]
@@ -47,35 +47,27 @@ def _placements(pool: Pool, units: Rows, characters: Floats) -> tuple[Floats, Fl
 
     It is shared out among the documents twice: by the unit's document, and by the gap's.
     """
-    gaps = pool.rows(tally.GAP)
-    documents = len(pool.documents)
-    by_unit, by_gap = np.zeros((2, documents, len(pool.labels)))
-    for column in range(len(pool.labels)):
-        own_units = np.flatnonzero(units.label == column + 1)
-        own_gaps = np.flatnonzero(gaps.label == column + 1)
-        # A document without the class is one whole gap for each of its annotators.
-        bare = np.flatnonzero(np.bincount(gaps.document[own_gaps], minlength=documents) == 0)
-        gap_documents = np.concatenate([gaps.document[own_gaps], bare])
-        for_unit, for_gap = _fits(
-            units.detail[own_units],
-            units.counts[own_units],
-            np.concatenate([gaps.detail[own_gaps], characters[bare].astype(np.int64)]),
-            np.concatenate([gaps.counts[own_gaps], pool.layers[bare]]),
-        )
-        by_unit[:, column] = np.bincount(units.document[own_units], for_unit, documents)
-        by_gap[:, column] = np.bincount(gap_documents, for_gap, documents)
-    return by_unit, by_gap
+    gaps, classes = pool.rows(tally.GAP), len(pool.labels) + 1
+    shape = (len(pool.documents), classes)
+    # A document without the class is one whole gap for each of its annotators.
+    documents, labels = np.nonzero(cross_table(gaps.document, gaps.label, None, shape) == 0)
+    whole = characters.astype(np.int64)[documents]
+    bare = Rows(documents, documents, labels, whole, pool.layers[documents])
 
-
-def _fits(
-    units: Integers, unit_counts: Integers, gaps: Integers, gap_counts: Integers
-) -> tuple[Floats, Floats]:
-    """The margins of l² · max(0, g - l + 1), by running sums over lengths."""
-    lengths = np.arange(units.max() + 1, dtype=np.float64)
-    capped = np.clip(gaps, 0, len(lengths) - 1)
-    long_enough = np.bincount(capped, gap_counts, len(lengths))[::-1].cumsum()[::-1]
-    room = np.bincount(capped, gap_counts * (gaps + 1.0), len(lengths))[::-1].cumsum()[::-1]
-    for_unit = unit_counts * (lengths**2 * (room - lengths * long_enough))[units]
-    squares = np.bincount(units, unit_counts) * lengths**2
-    for_gap = (gaps + 1) * squares.cumsum()[capped] - (squares * lengths).cumsum()[capped]
-    return for_unit, gap_counts * for_gap
+    # The margins of l² · max(0, g - l + 1), by running sums over lengths, a row for each class.
+    lengths = np.arange(units.detail.max(initial=0) + 1, dtype=np.float64)
+    by_length = (classes, len(lengths))
+    squares = cross_table(units.label, units.detail, units.counts, by_length) * lengths**2
+    short_squares, short_cubes = squares.cumsum(axis=1), (squares * lengths).cumsum(axis=1)
+    by_gap, long_enough, room = np.zeros(shape), np.zeros(by_length), np.zeros(by_length)
+    for rows in (gaps, bare):
+        capped, places = np.clip(rows.detail, 0, len(lengths) - 1), rows.detail + 1.0
+        long_enough += cross_table(rows.label, capped, rows.counts, by_length)
+        room += cross_table(rows.label, capped, rows.counts * places, by_length)
+        cells = rows.label * len(lengths) + capped
+        fits = places * short_squares.take(cells) - short_cubes.take(cells)
+        by_gap += cross_table(rows.document, rows.label, rows.counts * fits, shape)
+    long_enough, room = (table[:, ::-1].cumsum(axis=1)[:, ::-1] for table in (long_enough, room))
+    fits = (lengths**2 * (room - lengths * long_enough))[units.label, units.detail]
+    by_unit = cross_table(units.document, units.label, units.counts * fits, shape)
+    return by_unit[:, 1:], by_gap[:, 1:]

@@ -15,12 +15,13 @@ from django.urls import reverse
 from django.utils import timezone
 from openpyxl import load_workbook
 
+from annotator.accounts.models import User
 from annotator.cli.main import main
 from annotator.jobs.models import Job
 from annotator.jobs.runner import run_queued
 from annotator.projects.classes import merge_class
 from annotator.projects.tagset import Tagset
-from annotator.reports import tasks
+from annotator.reports import counts, tasks
 from annotator.reports.models import CaseCounts
 from annotator.workflow.access import access_conference
 from annotator.workflow.adjudication import reopen, revise_gold
@@ -322,6 +323,38 @@ def test_a_worker_counts_again_after_a_change(project, done, amal, chadi, get, m
     with CaptureQueriesContext(connection) as seen:
         get("report")
     assert not [query for query in seen if 'INSERT INTO "reports_' in query["sql"]]
+
+
+def test_the_page_is_drawn_again_when_anything_in_it_changes(project, done, amal, client, chadi):
+    def page():
+        client.force_login(chadi)
+        text = client.get(reverse("report", args=["news"])).text
+        return text[text.index("<main") :]
+
+    case = done([SALIM, AMMAN], [SALIM])
+    seen = [page()]
+    assert page() == seen[0]
+    for change in (
+        lambda: done([SALIM], [SALIM]),
+        lambda: project.classes.filter(code="PER").update(name_en="Human"),
+        lambda: User.objects.filter(pk=amal.pk).update(display_name="أمل"),
+        lambda: flag_case(member_of(project, chadi), case, "garbled"),
+    ):
+        change()
+        seen.append(page())
+    assert len(set(seen)) == len(seen)
+
+
+def test_the_page_leaves_a_long_count_to_a_worker(done, client, chadi, monkeypatch):
+    monkeypatch.setattr(counts, "AT_ONCE", 1)
+    monkeypatch.setattr(tasks, "worker_alive", lambda queue: True)
+    for _ in range(2):
+        done([SALIM], [AMMAN])
+    client.force_login(chadi)
+    assert "Counting the documents" in client.get(reverse("report", args=["news"])).text
+    run_queued()
+    assert client.get(reverse("api:report-job", args=["news"])).json()["state"] == "done"
+    assert "Span F1, exact" in client.get(reverse("report", args=["news"])).text
 
 
 def test_every_link_on_the_page_opens_examples(two_pairs, suggested, done, get, client):

@@ -20,7 +20,7 @@ def command(
     """Print a project's agreement report."""
     open_site()
     from annotator.projects.access import find_project
-    from annotator.reports.agreement import Report
+    from annotator.reports.agreement import Report, count_waiting
     from annotator.reports.datasheet import write_datasheet
     from annotator.reports.progress import Progress
     from annotator.reports.progress_tables import progress_tables
@@ -37,10 +37,8 @@ def command(
     else:
         report = Report(project, layers)
         figures, tables = report.as_dict, ReportTables(report).all()
-        if report.waiting:
-            click.echo(
-                f"Documents still being done blind, and left out: {report.waiting}", err=True
-            )
+        if waiting := count_waiting(project):
+            click.echo(f"Documents still being done blind, and left out: {waiting}", err=True)
 
     for suffix, path in spreadsheets.items():
         if path:
