@@ -4,7 +4,7 @@ import { kindName } from "../desk/desk.js";
 import { byId, element, refill } from "../desk/dom.js";
 import { messageLine, optionButton, placeLine, remarkLine } from "../desk/places.js";
 import { gettext } from "../site/i18n.js";
-import { clash, extentOf, overlap, sameExtent, sameSpans } from "../text/spans.js";
+import { bareSpan, displaces, extentOf, overlap, sameSpans } from "../text/spans.js";
 
 /** @import { Desk } from "../desk/desk.js" */
 /** @import { Child } from "../desk/dom.js" */
@@ -95,10 +95,10 @@ export class Evidence {
   #option(place, name, spans) {
     const { draft } = this.#labelling;
     const { nesting, cursor } = this.#desk;
-    const add = spans.map(({ start, end, class_id }) => ({ start, end, class_id }));
+    const add = spans.map(bareSpan);
     const choose = () => {
       const remove = draft.content.spans.filter((span) =>
-        [place, ...add].some((it) => sameExtent(it, span) || clash(it, span, nesting)),
+        [place, ...add].some((it) => displaces(it, span, nesting)),
       );
       this.#labelling.change({ remove, add });
       cursor.selectLetters(extentOf(add[0] ?? place));

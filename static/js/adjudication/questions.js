@@ -4,7 +4,7 @@ import { kindName } from "../desk/desk.js";
 import { byId, element, refill } from "../desk/dom.js";
 import { optionButton, placeLine } from "../desk/places.js";
 import { gettext } from "../site/i18n.js";
-import { clash, extentOf, overlap, sameExtent, sameSpan, sameSpans } from "../text/spans.js";
+import { bareSpan, displaces, extentOf, overlap, sameSpan, sameSpans } from "../text/spans.js";
 
 /** @import { Desk } from "../desk/desk.js" */
 /** @import { Labelling } from "../editor/labelling.js" */
@@ -79,9 +79,9 @@ export class Questions {
     if (!option || !this.#labelling.draft.isOpen) return;
     const { nesting, cursor } = this.#desk;
     const inTheWay = this.#labelling.draft.content.spans.filter((span) =>
-      option.spans.some((it) => sameExtent(it, span) || clash(it, span, nesting)),
+      option.spans.some((it) => displaces(it, span, nesting)),
     );
-    const add = option.spans.map(({ start, end, class_id }) => ({ start, end, class_id }));
+    const add = option.spans.map(bareSpan);
     this.#labelling.change({ remove: [...this.#answerTo(current), ...inTheWay], add }, current);
     if (!this.#labelling.moveOn(current)) cursor.selectLetters(extentOf(add[0] ?? current));
   }

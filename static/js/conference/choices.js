@@ -3,7 +3,15 @@
 import { kindName } from "../desk/desk.js";
 import { toast } from "../desk/status.js";
 import { gettext } from "../site/i18n.js";
-import { clash, extentOf, following, overlap, sameExtent, sameSpans } from "../text/spans.js";
+import {
+  bareSpan,
+  displaces,
+  extentOf,
+  following,
+  overlap,
+  sameExtent,
+  sameSpans,
+} from "../text/spans.js";
 
 /** @import { Desk } from "../desk/desk.js" */
 /** @import { Mark } from "../text/overlay.js" */
@@ -120,7 +128,7 @@ export class Choices {
     // Labelling another part of the same place adds to my proposal, which is how a span is split.
     const mine = current.state === "proposed" && current.proposed_by_me ? current.proposal : [];
     const earlier = this.#session.unsent(current).findLast((act) => act.spans)?.spans ?? mine ?? [];
-    const kept = earlier.filter((it) => !clash(it, span, nesting) && !sameExtent(it, span));
+    const kept = earlier.filter((it) => !displaces(it, span, nesting));
     this.#session.act([this.#actOn(current, { action: "spans", spans: [...kept, span] })]);
   }
 
@@ -141,7 +149,7 @@ export class Choices {
 
   /** @param {Difference} difference @param {Omit<Act, "difference" | "version">} act @returns {Act} */
   #actOn({ id, version }, { spans, ...act }) {
-    const plain = spans?.map(({ start, end, class_id }) => ({ start, end, class_id }));
+    const plain = spans?.map(bareSpan);
     return { difference: id, version, spans: plain, ...act };
   }
 }

@@ -16,7 +16,7 @@ const SET_FIRST = 8000; // characters; more than two screens
 const SET_REST_AFTER = 100; // milliseconds from the first frame
 
 /** @type {(box: Box) => number} */
-export const middleOf = (box) => (box.top + box.bottom) / 2;
+const middleOf = (box) => (box.top + box.bottom) / 2;
 
 /** @type {(one: Box, other: Box) => boolean} */
 export const sameLine = (one, other) => other.top < middleOf(one) && middleOf(one) < other.bottom;

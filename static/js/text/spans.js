@@ -28,12 +28,20 @@ export const sameSpans = (one, other) =>
 export const clash = (one, other, nesting) =>
   overlap(one, other) && !(nesting && (contains(one, other) || contains(other, one)));
 
+/** Whether one span takes the other's place: it clashes with it, or lies on the same letters.
+ * @type {(one: Extent, other: Extent, nesting: boolean) => boolean} */
+export const displaces = (one, other, nesting) =>
+  sameExtent(one, other) || clash(one, other, nesting);
+
 /** Text order, an outer span before those inside it.
  * @type {(one: Extent, other: Extent) => number} */
 export const inTextOrder = (one, other) => one.start - other.start || other.end - one.end;
 
 /** @type {(extent: Extent) => Extent} */
 export const extentOf = ({ start, end }) => ({ start, end });
+
+/** Without its remarks and its confidence. @type {(span: Span) => Span} */
+export const bareSpan = ({ start, end, class_id }) => ({ start, end, class_id });
 
 /** @type {(span: Span) => string} */
 export const spanKey = (span) => `${span.start}-${span.end}-${span.class_id}`;
