@@ -49,4 +49,4 @@ def _matches(tokens: Tokens, resources: Resources) -> list[Match]:
 def _read_rules(stored: Mapping[str, Any]) -> Rules:
     if stored["version"] > RULES_VERSION:
         raise InputError("model-format", "its rules are from a newer Wifaq; upgrade to read it")
-    return Rules(stored["vocabulary"])
+    return Rules(stored["vocabulary"], stored["version"])

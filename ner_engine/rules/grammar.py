@@ -4,9 +4,10 @@ At each word, the first rule that fits wins. Models use these rules' output as a
 change to what they match needs a new RULES_VERSION, with these patterns kept for older models.
 """
 
+from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-RULES_VERSION: Final = 1
+RULES_VERSION: Final = 2
 
 UNTAGGED: Final = ""  # the words are passed over
 AS_NEXT: Final = "as next"  # the first number of a range takes the class of the second
@@ -17,6 +18,12 @@ class Rule(NamedTuple):
     confidence: float
     pattern: str
     after: str = ""  # what must come just before, outside the span
+
+
+class Grammar(NamedTuple):
+    phrases: Mapping[str, str]
+    after_number: tuple[Rule, ...]
+    rules: Mapping[str, tuple[Rule, ...]]
 
 
 PHRASES: Final = {
@@ -206,3 +213,15 @@ RULES: Final = {
 }
 
 NUMBER_OPENERS: Final = "digits ones one eleven_head ten tens hundred hundreds scale fraction minus"
+
+
+def of_version(version: int) -> Grammar:
+    if version == 1:
+        return Grammar(PHRASES, AFTER_NUMBER, RULES)
+    abbreviated = "د dot (ك|إ|ب|ع|ل|ت|ج|م) | ج dot (م|س) | ر dot (س|ق|ع|ي) | ل dot (ل|س)"
+    return Grammar(
+        PHRASES
+        | {"SHORT_CURRENCY": abbreviated, "MEASURE": f"{PHRASES['MEASURE']} | SHORT_CURRENCY"},
+        (Rule("MON", 0.95, "SHORT_CURRENCY"), *AFTER_NUMBER),
+        RULES | {"د ج ر ل": (Rule("MON", 0.9, "SHORT_CURRENCY digits (scale|scale_plural)?"),)},
+    )

@@ -25,6 +25,8 @@ CASES = """
 زلزال بقوة خمس درجات
 بكلفة [40 مليون دينار|MON] أو ب[ألفي دولار|MON] أو [٢٥٠ جنيهاً مصرياً|MON]
 دفع [١٬٢٠٠ رينغيت|MON] ثم [$5|MON] ثم [دولارين|MON]
+بسعر [2000 د.ك|MON] أو [٣٥٠ ألف ج.م|MON] أو [12.5 ر.س|MON]. والغرامة [د.إ 500|MON]
+في عام [2006|DAT] د. سالم
 جمع [ثلاثة ملايين وخمسمائة ألف ريال|MON]
 تراجع الدولار وضاعت ملايين الدولارات
 يبلغ من العمر [29 عاماً|AGE]
@@ -151,4 +153,14 @@ def test_released_patterns_never_change():
     """Saved models depend on them: a new RULES_VERSION must keep these for those models."""
     tables = (grammar.PHRASES, grammar.NUMBER, grammar.AFTER_NUMBER, grammar.RULES)
     written = " ".join(json.dumps([*tables, grammar.NUMBER_OPENERS]).split())
-    assert (RULES_VERSION, sha256(written.encode()).hexdigest()[:16]) == (1, "292b1726f3a6bd1d")
+    assert sha256(written.encode()).hexdigest()[:16] == "292b1726f3a6bd1d"
+    assert grammar.of_version(1) == (grammar.PHRASES, grammar.AFTER_NUMBER, grammar.RULES)
+    written = " ".join(json.dumps(grammar.of_version(2)).split())
+    assert (RULES_VERSION, sha256(written.encode()).hexdigest()[:16]) == (2, "651b3809575b4f23")
+
+
+@pytest.mark.parametrize(("version", "expected"), [(1, (0, 1, "OCN")), (2, (0, 4, "MON"))])
+def test_a_model_runs_the_rules_of_its_own_version(version, expected):
+    rules = Rules(built_in_vocabulary(), version)
+    [match] = rules.match(["50", "ج", ".", "م"], np.arange(4), np.array([0, 4]))
+    assert match[:3] == expected
