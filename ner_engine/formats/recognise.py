@@ -62,7 +62,7 @@ def _by_content(source: Source) -> str | None:
         return "webanno"
     if re.match(r'\{\s*"|\[\s*(?:\{\s*["}]|\]\s*\Z)', head):
         return json_records.recognise(source)
-    if re.search(r"^1(?:-\d+)?(?:\t[^\t\n]+){9}$", head[:20_000], re.MULTILINE):
+    if "\t" in head and re.search(r"^1(?:-\d+)?(?:\t[^\t\n]+){9}$", head[:20_000], re.MULTILINE):
         return "conllu"
     if csv_table.looks_like_table(head):
         return "csv"

@@ -2,12 +2,12 @@
 
 import io
 import lzma
-import math
+import string
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Final
 from zipfile import BadZipFile
@@ -15,9 +15,11 @@ from zipfile import BadZipFile
 from ner_engine.errors import InputError
 from ner_engine.formats import limits
 
-_ENCODINGS: Final = ["utf_8", "utf_16", "cp1256", "iso8859_6", "latin_1", "iso8859_2"]
-# Arabic CoNLL scores up to 0.7, far past the library's own limit; garbled Arabic scores over 0.9.
-_MOST_CHAOS: Final = 0.85
+# With ASCII among them, the library stops at clean UTF-8 and tries no legacy encoding.
+_ENCODINGS: Final = ["ascii", "utf_8", "utf_16", "cp1256", "iso8859_6", "latin_1", "iso8859_2"]
+# These are alike in every encoding, yet the library would take markup and columns for garble.
+_MARKUP: Final = (string.punctuation + string.whitespace).encode()
+_AS_SPACES: Final = bytes.maketrans(_MARKUP, b" " * len(_MARKUP))
 _SAMPLE_BYTES: Final = 2**20
 _CHUNK: Final = 2**17
 # zipfile raises RuntimeError for a password or a compression method that it lacks.
@@ -41,7 +43,7 @@ class Source:
             str(path), PurePosixPath(path.name), path.stat().st_size, lambda: path.open("rb")
         )
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return self.relative.suffix.lower()
 
@@ -70,22 +72,17 @@ class Source:
             return self.given_encoding
         from charset_normalizer import from_bytes
 
-        sample = self.first_bytes(_SAMPLE_BYTES)
-        if len(sample) == _SAMPLE_BYTES:  # end it between characters, in UTF-8 and UTF-16 alike
-            ends = (end for end in range(len(sample), 0, -2) if sample[end - 1] <= ord(" "))
-            sample = sample[: next(ends, None)]
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-        # The library's own ranking can put a legacy encoding above valid UTF-8 in a short file.
-        unicode = [match for match in matches if match.encoding.startswith("utf")]
-        likely = unicode or [match for match in matches if match.chaos < _MOST_CHAOS]
-        if not likely:
+        sample = _sample(self).translate(_AS_SPACES)
+        match = from_bytes(sample, steps=8, chunk_size=64, cp_isolation=_ENCODINGS).best()
+        if match is None:
             cause = "this is not text in a known encoding; save it as UTF-8, or name its encoding"
             raise self.error("encoding", cause)
-        return likely[0].encoding
+        return match.encoding.replace("ascii", "utf_8")  # Arabic may follow the sample
 
     def chunks(self, newline: str | None = "") -> Iterator[str]:
         """The text in pieces, without a byte order mark. `newline` is as for `open`."""
-        with self.open() as stream:
+        is_sampled = self.size < _SAMPLE_BYTES and len(_sample(self)) == self.size
+        with io.BytesIO(_sample(self)) if is_sampled else self.open() as stream:
             text = io.TextIOWrapper(stream, self.encoding, newline=newline)
             try:
                 chunk = text.read(_CHUNK).removeprefix("\ufeff")
@@ -135,3 +132,14 @@ class Source:
                 return next((n for n, line in enumerate(lines, 1) if "\ufffd" in line), None)
             except UnicodeError:  # UTF-16 with no byte order mark
                 return None
+
+
+@lru_cache(maxsize=2)  # telling a file's encoding and format, and reading it, take one read
+def _sample(source: Source) -> bytes:
+    """The file's start, which ends between characters in UTF-8 and UTF-16 alike."""
+    with source.open() as stream:
+        sample = stream.read(_SAMPLE_BYTES)
+    if len(sample) < _SAMPLE_BYTES:
+        return sample
+    ends = (end for end in range(len(sample), 0, -2) if sample[end - 1] <= ord(" "))
+    return sample[: next(ends, None)]

@@ -56,6 +56,17 @@ def test_a_file_larger_than_the_sample_keeps_its_encoding(tmp_path, encoding):
     assert {document.text for document in load(path)[0]} == {"😀س " * 1001}
 
 
+@pytest.mark.parametrize("encoding", ["cp1256", "iso8859_6", "utf-8"])
+def test_short_rows_with_tabs_keep_their_encoding(tmp_path, encoding):
+    rows = "".join(f"{word}\tB-ORG\r\n" for word in NEWS.split())
+    assert load(save(tmp_path, "a.txt", rows, encoding))[0][0].text == NEWS
+
+
+def test_arabic_may_follow_a_sample_of_plain_ascii(tmp_path):
+    content = json_lines({"text": "Salim " * 1000}) * 180 + json_lines({"text": TEXT})
+    assert load(save(tmp_path, "a.jsonl", content))[0][-1].text == TEXT
+
+
 def test_a_damaged_byte_is_refused_not_garbled(tmp_path):
     path = save(tmp_path, "a.txt", f"{NEWS}\n".encode() + b"\xff" + NEWS.encode())
     assert refusal(path).code == "encoding"
