@@ -14,6 +14,7 @@ from ner_engine.text.normalise import name_key, search_key, strip_accusative, st
 CONJUNCTIONS: Final = ("و", "ف")
 PREPOSITIONS: Final = ("ب", "ل", "ك")
 ARTICLE: Final = "ال"
+_PROCLITICS: Final = (*CONJUNCTIONS, *PREPOSITIONS)
 _PRONOUNS: Final = ("هما", "كما", "ها", "هم", "هن", "كم", "كن", "نا", "ه", "ك", "ي")
 _SHORTEST: Final = 2  # letters in a name
 _LONGEST_PREFIX: Final = 24  # characters, with diacritics and tatweel
@@ -33,6 +34,8 @@ def _can_be_name(rest: str) -> bool:
 def readings(plain: str) -> list[tuple[int, str]]:
     """Each (letters of proclitics, the rest) of a word with no marks; the word itself is first."""
     found = [(0, plain)]
+    if not plain.startswith(_PROCLITICS):
+        return found
     cut = 0
     for letters in (CONJUNCTIONS, PREPOSITIONS):
         rest = plain[cut + 1 :]
@@ -58,6 +61,8 @@ def likely_readings(plain: str) -> list[tuple[int, str]]:
 
 def written_offset(word: str, letters: int) -> int | None:
     """The offset after that many letters and their marks, or None if it is inside a ligature."""
+    if strip_marks(word) == word:
+        return letters if 0 <= letters < len(word) else None
     seen = 0
     for offset, character in enumerate(word):
         if size := len(strip_marks(character)):
@@ -87,7 +92,9 @@ def suffix_cuts(word: str) -> tuple[int, ...]:
     plain = strip_marks(word)
     if strip_accusative(word) != word:
         endings: tuple[str, ...] = ("ا",)
-    elif any(is_sure_base(form) for _, form in likely_readings(plain)):
+    elif not plain.endswith(_PRONOUNS) or any(
+        is_sure_base(form) for _, form in likely_readings(plain)
+    ):
         return ()
     else:
         endings = _PRONOUNS

@@ -6,13 +6,15 @@ from ner_engine.text.normalise import strip_marks
 
 ARTICLES: Final = ("وال", "بال", "كال", "فال", "ال")
 _SUFFIXES: Final = ("ها", "ان", "ات", "ون", "ين", "يه", "ه", "ي")
-_FOLD: Final = str.maketrans("أإآىة", "ااايه")
+_FOLDS: Final = tuple(zip("أإآىة", "ااايه", strict=True))
 _SHORTEST: Final = 2
 
 
 def light8(word: str) -> str:
     """As published, so it leaves لل and lone prepositions; `clitics` handles those."""
-    stem = strip_marks(word).translate(_FOLD)
+    stem = strip_marks(word)
+    for letter, folded in _FOLDS:  # far quicker than `translate`
+        stem = stem.replace(letter, folded)
     if len(stem) > _SHORTEST + 1:
         stem = stem.removeprefix("و")
     for article in ARTICLES if stem.startswith(ARTICLES) else ():

@@ -1,6 +1,7 @@
 """Saving and loading models, and `wifaq train` and `wifaq tag`."""
 
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from ner_engine.cache import cache_folder
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.model_file import read_model, write_model
-from ner_engine.tagger import Tagger
+from ner_engine.tagger import Tagger, warm_up
 
 SENTENCE = Document(*parse_markup("زار [سالم|PER] [عمان|GPE]"))
 CONLL = "زار O\nسالم B-PER\nعمان B-GPE\n"
@@ -123,6 +124,26 @@ def test_it_trains_and_tags_from_the_command_line(tmp_path):
     assert "stems" not in Tagger.load(model).about["features"]
     tagged = wifaq("tag", text, "--model", model, "--encoding", "cp1256", "--to", "conll")
     assert tagged.stdout.split()[-6:] == CONLL.split()
+
+
+def test_a_short_text_is_tagged_alike_with_nothing_compiled(model, tmp_path):
+    (tmp_path / "new.txt").write_text(f"{SENTENCE.text} ثم عاد سالم إلى بيروت", encoding="utf-8")
+    arguments = ["tag", tmp_path / "new.txt", "--model", model]
+    warm_up()
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "empty")}
+    command = [sys.executable, "-m", "annotator", *arguments]
+    first = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+    assert (first.stdout, first.stderr) == (wifaq(*arguments).stdout, "")
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_cached_loops_load_without_the_compiler(model):
+    warm_up()
+    script = f"""if True:
+        import sys
+        from ner_engine.tagger import Tagger
+        print(len(Tagger.load({str(model)!r}).tag({SENTENCE.text!r})), "scipy.linalg" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "2 False\n"
 
 
 def test_tag_divides_a_text_too_long_for_one_document(model, tmp_path, monkeypatch):

@@ -268,6 +268,7 @@ def test_warming_up_compiles_what_tagging_needs():
     from ner_engine.learners import chain
 
     warm_up()
-    compiled = len(chain.viterbi.signatures), len(chain.train_pass.signatures)
+    kernels = chain.viterbi.compiled, chain.train_pass.compiled
+    before = [len(kernel.signatures) for kernel in kernels]
     Tagger.train(TRAIN[:2]).tag(SENTENCE.text)
-    assert (len(chain.viterbi.signatures), len(chain.train_pass.signatures)) == compiled
+    assert [len(kernel.signatures) for kernel in kernels] == before

@@ -1,7 +1,7 @@
 import gc
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import tee
+from itertools import chain, tee
 from pathlib import Path
 from typing import Any, Final
 
@@ -10,9 +10,10 @@ import click
 from annotator.cli.files import input_options, output_options, read_documents, write_documents
 from annotator.cli.name_lists import name_list_option
 from annotator.cli.options import INPUT, INPUT_FILE, check_output
-from ner_engine.document import Span
+from ner_engine.document import Document, Span
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 200_000  # tagging makes many objects and no cycles
+_ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 2_000_000  # tagging makes many objects and no cycles
+_SHORT_INPUT: Final = 5000  # characters
 
 
 @click.command()
@@ -40,18 +41,30 @@ def command(
         check_output(output, [*inputs, model])
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     documents, to_tag = tee(read_documents(inputs, divide_long=True, **reading))
-    found: Iterable[list[Span]]
-    if model:
-        from ner_engine.tagger import Tagger
-
-        found = Tagger.load(model).tag_documents(to_tag)
-    else:
-        from ner_engine.rules import suggest
-
-        found = (suggest(document.text, name_lists) for document in to_tag)
+    found = _by_model(model, to_tag) if model else _by_rules(name_lists, to_tag)
     tagged = (
         replace(document, spans=spans, labelled=True)
         for spans, document in zip(found, documents, strict=True)
     )
     write_documents(tagged, output, to)
     gc.freeze()  # or Python would search all of Numba for cycles on its way out
+
+
+def _by_model(model: Path, documents: Iterator[Document]) -> Iterable[list[Span]]:
+    from ner_engine.compiled import without_compiling
+    from ner_engine.features.tokens import in_batches
+    from ner_engine.tagger import Tagger
+
+    first = next(in_batches(documents, _SHORT_INPUT), [])
+    if sum(len(document.text) + 1 for document in first) >= _SHORT_INPUT:
+        return Tagger.load(model).tag_documents(chain(first, documents))
+    with without_compiling():
+        return list(Tagger.load(model).tag_documents(first))
+
+
+def _by_rules(
+    name_lists: dict[str, list[str]], documents: Iterator[Document]
+) -> Iterable[list[Span]]:
+    from ner_engine.rules import suggest
+
+    return (suggest(document.text, name_lists) for document in documents)
