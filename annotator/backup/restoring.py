@@ -15,7 +15,14 @@ from zipfile import BadZipFile, ZipFile
 from django.core.exceptions import FieldDoesNotExist, SuspiciousOperation, ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import DataError, IntegrityError, connection, transaction
+from django.db import (
+    DEFAULT_DB_ALIAS,
+    DataError,
+    IntegrityError,
+    connection,
+    connections,
+    transaction,
+)
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
@@ -119,12 +126,13 @@ def _fill(model: type[Model], table: dict[str, Any], archive: ZipFile, entry: st
     quote = connection.ops.quote_name
     name, columns = quote(model._meta.db_table), ", ".join(quote(one.column) for one in fields)
     insert = f"INSERT INTO {name} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    database = connections[DEFAULT_DB_ALIAS]  # `connection` would look it up for every value
 
     def prepare(line: bytes) -> list[Any]:
         return [
             None
             if value is None and field.null
-            else field.get_db_prep_value(field.to_python(value), connection)
+            else field.get_db_prep_value(field.to_python(value), database)
             for field, value in zip(fields, json.loads(line), strict=True)
         ]
 

@@ -15,6 +15,7 @@ from annotator.projects.tagset import Tagset
 from annotator.reports.agreement import week_of
 from annotator.reports.work import reported_layers
 from annotator.workflow.access import cases_of
+from annotator.workflow.marks import scan
 from annotator.workflow.models import Conference, Layer, Stage
 from ner_engine.evaluation.scores import ratio
 
@@ -117,7 +118,7 @@ class Progress:
         current = Tagset.of(self.project.pk).current
         counts = Counter(
             class_id
-            for rows in self._gold.values_list("spans", flat=True).iterator()
+            for _case, rows in scan(self._gold)
             for _start, _end, class_id in {(row[0], row[1], current[row[2]]) for row in rows}
         )
         return [(each, counts[each.pk]) for each in self.project.classes.filter(merged_into=None)]

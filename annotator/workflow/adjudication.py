@@ -1,6 +1,6 @@
 """A third person checks every document and makes it gold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotator.accounts.models import User
+from annotator.corpus.bulk import insert
 from annotator.errors import Conflict, Forbidden, NotFound, Refusal
 from annotator.projects.models import Membership, Workflow
 from annotator.projects.tagset import Tagset
@@ -21,6 +22,8 @@ from annotator.workflow.stages import advance, set_gold
 from ner_engine.document import Span
 from ner_engine.evaluation.differences import find_differences
 from ner_engine.spans import overlap
+
+_CASES_A_WRITE = 900
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,25 @@ def reopen(case: Case, actor: User, note: str = "") -> Case:
     Event.objects.create(case=case, kind=Event.Kind.REOPENED, actor=actor, note=note)
     advance(case)
     return case
+
+
+def reopen_all(case_ids: Sequence[int], actor: User, note: str) -> int:
+    """`reopen` for thousands. It passes over those that are no longer gold, and counts the rest."""
+    count = 0
+    for first in range(0, len(case_ids), _CASES_A_WRITE):
+        cases = Case.objects.filter(pk__in=case_ids[first : first + _CASES_A_WRITE])
+        with transaction.atomic():
+            locked = cases.filter(stage=Stage.GOLD).select_for_update().order_by("pk")
+            ids = list(locked.values_list("pk", flat=True))
+            # No one is at work on a gold document, so this is all that `advance` would change.
+            Case.objects.filter(pk__in=ids).update(
+                reopened=True, note=note, stage=Stage.ADJUDICATION, open_seats=0
+            )
+            insert(
+                [Event(case_id=pk, kind=Event.Kind.REOPENED, actor=actor, note=note) for pk in ids]
+            )
+        count += len(ids)
+    return count
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from datetime import datetime
+from itertools import chain
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,8 +15,9 @@ from annotator.projects.models import Guideline, Project
 from annotator.projects.queries import find_class
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import all_layers, gold_of
-from annotator.workflow.adjudication import reopen
-from annotator.workflow.models import Case, Difference, Layer, Ruling, Stage
+from annotator.workflow.adjudication import reopen_all
+from annotator.workflow.marks import scan
+from annotator.workflow.models import Difference, Layer, Ruling, Stage
 
 
 def remove_class(project: Project, class_id: int, author: User | None = None) -> Guideline:
@@ -44,13 +46,9 @@ def _is_used(project: Project, ids: Set[int], since: datetime | None = None) -> 
     proposals = Difference.objects.filter(conference__case__project=project, proposal__isnull=False)
     if since:
         layers = layers.filter(touched_at__gte=since)
-    stored = (layers.values_list("spans", "base"), proposals.values_list("proposal"))
+    stored = chain(scan(layers), scan(layers, "base"), scan(proposals, "proposal", "pk"))
     return Ruling.objects.filter(entity_class__in=ids).exists() or any(
-        row[2] in ids
-        for query in stored
-        for columns in query.iterator()
-        for rows in columns
-        for row in rows or ()
+        row[2] in ids for _key, rows in stored for row in rows or ()
     )
 
 
@@ -61,11 +59,7 @@ def _affected_gold(guideline: Guideline) -> list[int]:
     gold = gold_of(all_layers(guideline.project)).filter(
         case__stage=Stage.GOLD, guideline_version__lt=guideline.version
     )
-    return [
-        case_id
-        for case_id, spans in gold.values_list("case", "spans").iterator()
-        if any(row[2] in ids for row in spans)
-    ]
+    return [case_id for case_id, rows in scan(gold) if any(row[2] in ids for row in rows)]
 
 
 def requeue_gold(guideline: Guideline, actor: User) -> int:
@@ -73,11 +67,4 @@ def requeue_gold(guideline: Guideline, actor: User) -> int:
     codes = ", ".join(one["code"] for one in guideline.classes if one["id"] in guideline.affected)
     change = _("Version %(version)d of the guidelines affects %(codes)s.")
     note = f"{change % {'version': guideline.version, 'codes': codes}} {guideline.summary}"
-    count = 0
-    for case_id in _affected_gold(guideline):
-        try:
-            reopen(Case(pk=case_id, project=guideline.project), actor, note.strip())
-        except Conflict:  # reopened or flagged meanwhile
-            continue
-        count += 1
-    return count
+    return reopen_all(_affected_gold(guideline), actor, note.strip())

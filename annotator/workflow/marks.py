@@ -1,10 +1,13 @@
 """Spans as the database holds them: lists of [start, end, class id, origin, unsure, comment]."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+import orjson
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
@@ -36,6 +39,14 @@ class Mark:
 
     def without_remarks(self) -> "Mark":
         return replace(self, unsure=False, comment="")
+
+
+def scan(
+    holders: QuerySet[Any], column: str = "spans", key: str = "case"
+) -> Iterator[tuple[Any, list[list[Any]]]]:
+    """Each one's key and rows, for a pass over a whole corpus. The ORM decodes far more slowly."""
+    for found, written in holders.values_list(key, Cast(column, TextField())).iterator():
+        yield found, orjson.loads(written) if written else []
 
 
 def read_marks(rows: Rows, tagset: Tagset) -> list[Mark]:

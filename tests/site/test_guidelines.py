@@ -5,6 +5,7 @@ from annotator.projects import classes
 from annotator.projects.guidelines import mark_read
 from annotator.projects.tagset import Tagset
 from annotator.workflow.rulings import save_ruling
+from annotator.workflow.stages import advance
 from ner_engine.document import Span
 from tests.cast import AMMAN, SALIM, add_document, annotate, member_of
 
@@ -72,6 +73,10 @@ def test_a_change_queues_only_the_gold_that_it_affects(client, project, dalia, r
     assert "Queue the affected gold" in page.text
     client.post(reverse(route, args=["news", 2]))
     assert [case.stage for case in project.cases.order_by("pk")] == ["adjudication", "gold"]
+    queued, stored = project.cases.earliest("pk"), list(project.cases.order_by("pk").values())
+    assert queued.events.get(kind="reopened").note.endswith("affects PER. Titles.")
+    advance(queued)
+    assert list(project.cases.order_by("pk").values()) == stored
 
 
 def test_rulings_stand_with_their_class_also_after_a_merge(client, project, amal, chadi):
