@@ -135,7 +135,7 @@ def _move(record: Record) -> None:
         if case.calibration:  # no one submitted it, so it returns to the corpus
             case.calibration = False
             case.save(update_fields=["calibration"])
-    elif case.sealed and not case.calibration:
+    elif case.sealed and not (case.calibration or case.gold_id):
         case.seats = max(case.seats, taken)
     else:
         case.seats = taken

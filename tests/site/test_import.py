@@ -20,7 +20,8 @@ from annotator.jobs.runner import run_queued
 from annotator.projects.services import create_project
 from annotator.workflow import intake
 from annotator.workflow.models import Case, Layer, Suggestions
-from tests.cast import AMMAN, SALIM, TEXT, add_document, annotate, join
+from annotator.workflow.queue import next_work
+from tests.cast import AMMAN, SALIM, TEXT, add_document, annotate, join, member_of
 from tests.site.transfers import Desk, counts, jsonl, record, spans_of
 
 OTHER = "عاد وليد مساء"
@@ -130,6 +131,13 @@ def test_gold_joins_a_known_text_but_never_replaces_gold_or_ends_work(desk, proj
     outcome = desk.bring(jsonl(*(record(text, AMMAN, split="test") for text in texts)))
     assert counts(outcome) == {"has-gold": 1, "under-way": 1, "other-split": 3}
     assert [spans_of(one["spans"]) for one in desk.records()] == [[SALIM], [AMMAN]]
+
+
+def test_gold_that_joins_a_half_annotated_text_closes_its_open_seat(desk, project, amal, badr):
+    annotate(add_document(project), amal, SALIM)
+    desk.bring(jsonl(record(TEXT, AMMAN)))
+    assert stages() == ["gold"]
+    assert next_work(member_of(project, badr)) is None
 
 
 def test_a_token_file_keeps_its_repeats_and_its_order(desk):
