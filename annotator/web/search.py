@@ -119,13 +119,15 @@ def documents(request: HttpRequest, member: Membership) -> HttpResponse:
                 member, form.filters, given["title"], duplicates=given["duplicates"]
             )
             page = paginate(request, ids)
+    rows = describe(member, page or ())
     return render_page(
         request,
         "search/documents.html",
         member=member,
         form=form,
         page=page,
-        rows=describe(member, page or ()),
+        rows=rows,
+        has_genres=any(row.genre for row in rows),
         annotators=team_of(member.project).filter(is_annotator=True, user__is_active=True),
         flagging=FlagForm(),
         exporting=SelectionForm(),

@@ -10,6 +10,7 @@ from django.db.models import Func, IntegerField, Q, QuerySet
 from annotator.corpus.buckets import EVERY_DOCUMENT
 from annotator.corpus.models import Batch, Document, Resemblance
 from annotator.corpus.queries import documents_of, resemblances_of
+from annotator.prepared import prepared
 from annotator.projects.models import Membership, Project
 from annotator.projects.tagset import Tagset
 from annotator.reports.search.filters import MOST_IDS, Filters, Scope
@@ -81,18 +82,29 @@ def _layers(member: Membership, filters: Filters) -> QuerySet:
 
 def describe(member: Membership, document_ids: Iterable[int]) -> list[Listed]:
     ids = list(document_ids)
-    gold = open_gold(member.project).filter(case__in=ids)
-    spans = dict(gold.values_list("case", ArrayLength("spans")))
-    pairs = Resemblance.objects.filter(
-        Q(later__in=ids) | Q(earlier__in=ids), later__batch__published=True
-    )
-    alike = defaultdict(list)
-    for later, earlier, similarity in pairs.values_list("later", "earlier", "similarity"):
+    spans, alike = dict(_gold_sizes(member.project, ids)), defaultdict(list)
+    for later, earlier, similarity in _resemblances(ids):
         alike[later].append({"id": earlier, "similarity": similarity})
         alike[earlier].append({"id": later, "similarity": similarity})
-    own = ("pk", "name", "title", "genre", "split", "words")
-    rows = Document.objects.filter(pk__in=ids).order_by("pk")
     return [
         Listed(*row, spans.get(row[0]), alike[row[0]])  # type: ignore[call-arg]
-        for row in rows.values_list(*own, "case__stage", "case__priority", "case__calibration")
+        for row in _details(ids)
     ]
+
+
+@prepared
+def _details(ids: list[int]) -> QuerySet:
+    own = ("pk", "name", "title", "genre", "split", "words")
+    rows = Document.objects.filter(pk__in=ids).order_by("pk")
+    return rows.values_list(*own, "case__stage", "case__priority", "case__calibration")
+
+
+@prepared
+def _gold_sizes(project: Project, ids: list[int]) -> QuerySet:
+    return open_gold(project).filter(case__in=ids).values_list("case", ArrayLength("spans"))
+
+
+@prepared
+def _resemblances(ids: list[int]) -> QuerySet:
+    pairs = Resemblance.objects.filter(Q(later__in=ids) | Q(earlier__in=ids))
+    return pairs.filter(later__batch__published=True).values_list("later", "earlier", "similarity")
