@@ -4,6 +4,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from itertools import islice
 from os import PathLike
@@ -20,6 +21,7 @@ from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.accounts.services import create_user, find_user
+from annotator.corpus.bulk import insert
 from annotator.corpus.models import Batch
 from annotator.corpus.services import DocumentStore
 from annotator.errors import Conflict, Refusal
@@ -31,7 +33,7 @@ from annotator.exchange.people import spare_username
 from annotator.exchange.purging import erase_documents
 from annotator.exchange.survey import Progress
 from annotator.projects import classes, members
-from annotator.projects.models import EntityClass, Project, Role
+from annotator.projects.models import EntityClass, Membership, Project, Role
 from annotator.projects.services import check_settings
 from annotator.workflow.models import Case, Stage
 from annotator.workflow.stages import advance
@@ -147,10 +149,10 @@ class _Unpacker:
             new.position, new.merged_into_id = old["position"], class_ids.get(old["merged_into"])
         EntityClass.objects.bulk_update(made, ["position", "merged_into"])
         guidelines = [_renumbered(record, class_ids) for record in header["guidelines"]]
-        self._insert_dated("guidelines", layout.GUIDELINES, guidelines)
+        self._insert_own("guidelines", layout.GUIDELINES, guidelines)
         if not self.project.guidelines.filter(version=self.project.guideline_version).exists():
             raise ValueError("the current guidelines are missing")
-        self._insert_dated("batches", layout.BATCHES, header["batches"])
+        self._insert_own("batches", layout.BATCHES, header["batches"])
         self._store = DocumentStore(Batch.objects.create(project=self.project))
 
     def _add_people(self, chosen: Mapping[str, str]) -> None:
@@ -174,10 +176,10 @@ class _Unpacker:
         self.restoring.save()
 
     def _row(self, table: Table, record: Record, length: int = 0, **fields: Any) -> Any:
-        for name in table.values.split():
-            value, field = record[name], cast(Field, table.model._meta.get_field(name))
+        for field in _plain_fields(table.model, table.values):
+            value = record[field.name]
             blank = value is None or value in ("", [], {})
-            fields[name] = value if blank else field.clean(value, None)
+            fields[field.name] = field.get_prep_value(value) if blank else field.clean(value, None)
         for name, target in table.links.items():
             fields[f"{name}_id"] = None if record[name] is None else self._new[target][record[name]]
         for name in table.spans:
@@ -192,17 +194,13 @@ class _Unpacker:
         # A deleted class can live on in suggestions and in work that was taken back.
         return [[a, b, class_ids[old], *rest] for a, b, old, *rest in rows if old in class_ids]
 
-    def _insert(self, name: str, table: Table, records: list[Record], rows: list[Model]) -> None:
-        table.model._default_manager.bulk_create(rows)
+    def _insert(self, name: str, records: list[Record], rows: list[Model]) -> None:
+        insert(rows)
         self._new[name].update((old["pk"], new.pk) for old, new in zip(records, rows, strict=True))
 
-    def _insert_dated(self, name: str, table: Table, records: list[Record]) -> None:
+    def _insert_own(self, name: str, table: Table, records: list[Record]) -> None:
         rows = [self._row(table, record, project=self.project) for record in records]
-        dates = [row.created_at for row in rows]
-        self._insert(name, table, records, rows)  # which stamps them with today
-        for row, date in zip(rows, dates, strict=True):
-            row.created_at = date
-        table.model._default_manager.bulk_update(rows, ["created_at"])
+        self._insert(name, records, rows)
 
     def store(self, lines: list[tuple[int, bytes]]) -> None:
         file = f"{self._name}/{layout.DOCUMENTS}"
@@ -218,9 +216,10 @@ class _Unpacker:
                 raise Conflict(_("The import stood still for too long and was cleared away."))
             cases = [self._row(CASE, record["case"], project=self.project) for record in records]
             for row, case in zip(rows, cases, strict=True):
-                row.batch_id, case.document = case.batch_id, row
-            self._store.save(rows)
-            Case.objects.bulk_create(cases)
+                row.batch_id = case.batch_id
+            for row, case in zip(self._store.save(rows), cases, strict=True):
+                case.document = row
+            insert(cases)
             self._store_work(records, cases)
         self.count += len(records)
 
@@ -236,7 +235,7 @@ class _Unpacker:
                 people = self._new["people"]
                 for row in new:
                     row.seconds = {str(people[int(pk)]): time for pk, time in row.seconds.items()}
-            self._insert(name, table, old, new)
+            self._insert(name, old, new)
         for record, case in zip(records, cases, strict=True):
             case.gold_id = record["case"]["gold"] and self._new["layers"][record["case"]["gold"]]
         Case.objects.bulk_update([case for case in cases if case.gold_id], ["gold"])
@@ -248,8 +247,9 @@ class _Unpacker:
         if self.count != header["documents"]:
             raise ValueError(f"it has {self.count} of its {header['documents']} documents")
         self._check_slug()
-        rows = [self._row(layout.MEMBERS, each, project=project) for each in header["members"]]
-        self._insert("members", layout.MEMBERS, header["members"], rows)
+        Membership.objects.bulk_create(
+            self._row(layout.MEMBERS, each, project=project) for each in header["members"]
+        )
         for guest in header["guests"]:
             if (user_id := self._new["people"][guest["user"]]) in self.restoring.accounts:
                 Guest.objects.create(project=project, name=guest["name"], user_id=user_id)
@@ -262,6 +262,11 @@ class _Unpacker:
         Restoring.objects.filter(project=project).delete()
         Project.objects.filter(pk=project.pk).update(slug=self._slug)
         return {"slug": self._slug, "documents": self.count, "accounts": self._accounts}
+
+
+@cache
+def _plain_fields(model: type[Model], names: str) -> list[Field]:
+    return [cast(Field, model._meta.get_field(name)) for name in names.split()]
 
 
 def _renumbered(guideline: Record, class_ids: Mapping[int, int]) -> Record:
