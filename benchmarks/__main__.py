@@ -5,7 +5,11 @@ from pathlib import Path
 
 import click
 
-NAMES = ("editor", "tagger", "rules", "selection", "reports", "learning", "exchange", "load")
+NAMES = (
+    *("editor", "tagger", "rules", "selection", "reports", "learning", "exchange", "load"),
+    *("features", "peers"),
+)
+_MODULES = {"peers": "peers.comparison"}
 
 
 def cell(value: float | None) -> str:
@@ -22,7 +26,8 @@ def main(only: tuple[str, ...], data: Path, scale: float) -> None:
     missed = False
     click.echo(f"{'figure':<72}{'measured':>10}{'peer':>10}{'target':>10}")
     for name in only or NAMES:
-        for row in import_module(f"benchmarks.{name}").run(data.resolve(), scale):
+        module = import_module(f"benchmarks.{_MODULES.get(name, name)}")
+        for row in module.run(data.resolve(), scale):
             figures = "".join(f"{cell(n):>10}" for n in (row.measured, row.peer, row.target))
             label = f"{name}: {row.figure}" + (f" ({row.unit})" if row.unit else "")
             click.echo(f"{label:<72}{figures}{'  MISSED' if row.missed else ''}")

@@ -1,14 +1,14 @@
 """The editor on a long document, in Chromium against `wifaq serve`, timed by the page's clock."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import Final
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Page
 
+from benchmarks.browser import chromium, new_profile, opening_time
 from benchmarks.harness import Row, percentile
 from benchmarks.peers.wifaq import Wifaq
 from benchmarks.texts import raw_documents
@@ -18,20 +18,7 @@ SPANS: Final = 800
 OPENINGS: Final = 5
 NEW_SPANS: Final = 50
 
-# `painted()` resolves after the next frame has been drawn.
 PROBES: Final = """
-const painted = () => new Promise((resolve) =>
-  requestAnimationFrame(() => setTimeout(() => resolve(performance.now()))));
-
-window.highlightsShown = new Promise((resolve) => {
-  const observer = new MutationObserver(() => {
-    if (!document.querySelector("#text .highlight")) return;
-    observer.disconnect();
-    resolve(painted());
-  });
-  observer.observe(document, {childList: true, subtree: true});
-});
-
 addEventListener("keydown", (event) => {
   window.keyShown = painted().then((time) => time - event.timeStamp);
 });
@@ -82,22 +69,6 @@ def prepare(site: Wifaq, text: str, spans: int) -> str:
     return work["url"]
 
 
-def new_profile(browser: Browser, site: Wifaq) -> Page:
-    """A signed-in browser with nothing in its cache."""
-    url = str(site.http.base_url)
-    context = browser.new_context(base_url=url, viewport={"width": 1920, "height": 1080})
-    context.add_cookies(
-        [{"name": name, "value": value, "url": url} for name, value in site.http.cookies.items()]
-    )
-    context.add_init_script(PROBES)
-    return context.new_page()
-
-
-def opening_time(page: Page, url: str) -> float:
-    page.goto(url)
-    return page.evaluate("window.highlightsShown")
-
-
 def labelling_times(page: Page, count: int) -> Iterator[float]:
     page.keyboard.press("End")
     for _ in range(count):
@@ -113,14 +84,11 @@ def labelling_times(page: Page, count: int) -> Iterator[float]:
 def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
     words, spans = round(WORDS * scale), round(SPANS * scale)
     size = f"{words:,} words, {spans} spans"
-    with Wifaq.running() as site, sync_playwright() as playwright:
+    with Wifaq.running() as site, chromium() as browser:
         url = prepare(site, long_text(data, words), spans)
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         first_visits, later_visits = [], []
         for _ in range(OPENINGS):
-            for context in browser.contexts:
-                context.close()
-            page = new_profile(browser, site)
+            page = new_profile(browser, site, (1920, 1080), PROBES)
             first_visits.append(opening_time(page, url))
             script_bytes = page.evaluate(SCRIPT_BYTES)
             later_visits.append(opening_time(page, url))

@@ -1,9 +1,9 @@
 """doccano, with gunicorn started by hand because `doccano webserver` listens on every interface."""
 
 from collections.abc import Sequence
-from typing import Any, Final
+from typing import Any, Final, Self
 
-from benchmarks.peers.tool import Tool, peer_environment, wait_for
+from benchmarks.peers.tool import Action, Tool, peer_environment, wait_for
 
 # Without the three pins, `doccano init` fails.
 REQUIREMENTS: Final = ("doccano==1.8.4", "marshmallow<4", "setuptools<81", "numpy<2")
@@ -13,6 +13,7 @@ WEB_PROCESSES: Final = 5  # its default on two cores
 class Doccano(Tool):
     title = "doccano"
     format = "doccano"
+    highlight = "svg circle"
 
     def start(self) -> None:
         environment = peer_environment("doccano", REQUIREMENTS)
@@ -31,15 +32,15 @@ class Doccano(Tool):
         self.spawn(environment / "bin/gunicorn", *options, "--chdir", backend, "config.wsgi")
         self.spawn(doccano, "task")
 
-    def sign_in(self) -> None:
-        self.post("/v1/auth/login/", {"username": "admin", "password": self.password})
+    def sign_in(self, name: str = "admin") -> None:
+        self.post("/v1/auth/login/", {"username": name, "password": self.password})
 
     def create_project(self, labels: Sequence[str]) -> None:
         kind = {"project_type": "SequenceLabeling", "resourcetype": "SequenceLabelingProject"}
         project = self.post("/v1/projects", {"name": "bench", "description": "bench", **kind})
-        self.base = f"/v1/projects/{project['id']}"
+        self.project, self.base = project["id"], f"/v1/projects/{project['id']}"
         for label in labels:
-            self.post(f"{self.base}/span-types", {"text": label})
+            self.label = self.post(f"{self.base}/span-types", {"text": label})["id"]
 
     def _result(self, task: str) -> Any:
         def ended() -> Any:
@@ -62,3 +63,43 @@ class Doccano(Tool):
         task = self.post(f"{self.base}/download", {"format": "JSONL"})["task_id"]
         self._result(task)
         return self.send("GET", f"{self.base}/download", params={"taskId": task}).content
+
+    def list_documents(self, page: int) -> list[int]:
+        found = self.get(f"{self.base}/examples", limit=50, offset=50 * page)
+        return [each["id"] for each in found["results"]]
+
+    def search(self, word: str) -> int:
+        return len(self.get(f"{self.base}/examples", limit=50, q=word)["results"])
+
+    def add_annotator(self, name: str) -> Self:
+        account = {"username": name, "password1": self.password, "password2": self.password}
+        user = self.post("/v1/users/create", account)["id"]
+        role = next(each["id"] for each in self.get("/v1/roles") if each["name"] == "annotator")
+        self.post(f"{self.base}/members", {"user": user, "role": role})
+        annotator = self.visitor()
+        annotator.sign_in(name)
+        return annotator
+
+    def take_next(self) -> int:
+        """It has no queue. The nearest thing is the first document that is not confirmed."""
+        page = self.get(f"{self.base}/examples", limit=1, offset=0, confirmed="false")
+        self._get_labels(document := page["results"][0]["id"])
+        return document
+
+    def finish_document(self, document: int) -> None:
+        self.post(f"{self.base}/examples/{document}/states", {})
+
+    def open_document(self, position: int, document: int) -> None:
+        self.get(f"{self.base}/examples", limit=1, offset=position)
+        self._get_labels(document)
+
+    def _get_labels(self, document: int) -> None:
+        self.get(f"{self.base}/examples/{document}/spans")
+        self.get(f"{self.base}/examples/{document}/relations")
+
+    def prepare_save(self, document: int, end: int) -> Action:
+        span = {"label": self.label, "start_offset": 0, "end_offset": end}
+        return lambda: self.post(f"{self.base}/examples/{document}/spans", span)
+
+    def editor_path(self, document: int) -> str:
+        return f"/projects/{self.project}/sequence-labeling?page=1"

@@ -1,9 +1,10 @@
 """Label Studio Community, with its analytics, error reports and version check turned off."""
 
+import json
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, Self
 
-from benchmarks.peers.tool import Tool, peer_environment
+from benchmarks.peers.tool import Action, Tool, peer_environment
 from ner_engine.formats.label_studio import labelling_config
 
 REQUIREMENTS: Final = ("label-studio==1.23.2",)
@@ -13,6 +14,7 @@ ADMIN: Final = "admin@example.com"
 class LabelStudio(Tool):
     title = "Label Studio"
     format = "label-studio"
+    highlight = ".htx-highlight"
 
     def start(self) -> None:
         self.env.pop("DJANGO_SETTINGS_MODULE", None)
@@ -35,10 +37,49 @@ class LabelStudio(Tool):
 
     def create_project(self, labels: Sequence[str]) -> None:
         body = {"title": "bench", "label_config": labelling_config(labels)}
-        self.base = f"/api/projects/{self.post('/api/projects/', body)['id']}"
+        self.project = self.post("/api/projects/", {**body, "maximum_annotations": 2})["id"]
+        self.base, self.label = f"/api/projects/{self.project}", labels[-1]
 
     def import_file(self, content: bytes) -> None:
         self.send("POST", f"{self.base}/import", files={"file": ("corpus.json", content)})
 
     def export_file(self) -> bytes:
         return self.send("GET", f"{self.base}/export", params={"exportType": "JSON"}).content
+
+    def list_documents(self, page: int) -> list[int]:
+        found = self.get("/api/tasks", project=self.project, page=page + 1, page_size=50)
+        return [each["id"] for each in found["tasks"]]
+
+    def search(self, word: str) -> int:
+        item = {"filter": "filter:tasks:data.text", "operator": "contains", "type": "String"}
+        query = json.dumps({"filters": {"conjunction": "and", "items": [{**item, "value": word}]}})
+        return len(self.get("/api/tasks", project=self.project, page_size=50, query=query)["tasks"])
+
+    def add_annotator(self, name: str) -> Self:
+        annotator = self.visitor()
+        annotator.submit_sign_in("/user/signup/", email=f"{name}@example.com", how_find_us="Other")
+        return annotator
+
+    def take_next(self) -> int:
+        return self.post(f"/api/dm/actions?id=next_task&project={self.project}", {})["id"]
+
+    def finish_document(self, document: int) -> None:
+        self.post(f"/api/tasks/{document}/annotations/", {"result": []})
+
+    def open_document(self, position: int, document: int) -> None:
+        self.get(f"/api/tasks/{document}", project=self.project)
+        self.get(f"{self.base}/label-stream-history")
+        self.get("/api/label_links", project=self.project, expand="label")
+
+    def prepare_save(self, document: int, end: int) -> Action:
+        """It has no call for one span, so the whole annotation is sent with one more."""
+        old = self.get(f"/api/tasks/{document}/annotations/")[0]
+        value = {"start": 0, "end": end, "labels": [self.label]}
+        region = {"id": "new", "from_name": "label", "to_name": "text", "type": "labels"}
+        body = {"result": [*old["result"], {**region, "value": value}]}
+        if old["completed_by"] == self.get("/api/current-user/whoami")["id"]:
+            return lambda: self.send("PATCH", f"/api/annotations/{old['id']}/", json=body)
+        return lambda: self.post(f"/api/tasks/{document}/annotations/", body)
+
+    def editor_path(self, document: int) -> str:
+        return f"/projects/{self.project}/data?task={document}"

@@ -1,5 +1,6 @@
 """What starting and driving any of the tools takes."""
 
+import copy
 import os
 import secrets
 import shutil
@@ -15,13 +16,16 @@ from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, Final, Self, TypeVar
 
 import httpx
+import psutil
 
 from benchmarks.services import free_port
+from ner_engine.document import Document
 
 PATIENCE: Final = 900  # seconds
 POLL_SECONDS: Final = 0.05  # the same for every tool
 
 Found = TypeVar("Found")
+Action = Callable[[], object]
 
 
 def peer_environment(name: str, requirements: Sequence[str]) -> Path:
@@ -49,16 +53,16 @@ class Tool(ABC):
 
     title: ClassVar[str]
     format: ClassVar[str]  # the one that it imports and exports
+    highlight: ClassVar[str]  # the selector of a span drawn in its editor
+    keeps_alive: ClassVar[bool] = False  # whichever way it answers sooner
 
     def __init__(self, home: Path, stack: ExitStack, settings: Mapping[str, str]) -> None:
         self.port = free_port()
         self.home, self.password, self.env = home, secrets.token_hex(12), dict(os.environ)
         self.settings = settings
         self.processes: list[subprocess.Popen[bytes]] = []
-        url = f"http://127.0.0.1:{self.port}"
-        self.http = stack.enter_context(
-            httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False)
-        )
+        self._stack = stack
+        self.http = self._new_client()
         self._log = stack.enter_context((home / "output.log").open("ab"))
         stack.callback(self._stop)
 
@@ -72,6 +76,40 @@ class Tool(ABC):
             wait_for(tool._answers, pause=0.5)
             tool.sign_in()
             yield tool
+
+    def _new_client(self) -> httpx.Client:
+        url = f"http://127.0.0.1:{self.port}"
+        client = httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False)
+        return self._stack.enter_context(client)
+
+    def visitor(self) -> Self:
+        """The same server and project, for someone who has not signed in."""
+        other = copy.copy(self)
+        other.http = self._new_client()
+        return other
+
+    def _family(self) -> list[psutil.Process]:
+        started = [psutil.Process(process.pid) for process in self.processes]
+        return [each for root in started for each in (root, *root.children(recursive=True))]
+
+    def wait_until_at_rest(self) -> None:
+        """Until its processes use under a twentieth of a core for three seconds."""
+
+        def used() -> float:
+            return sum(sum(each.cpu_times()[:4]) for each in self._family())
+
+        def is_resting() -> bool:
+            with suppress(psutil.NoSuchProcess):
+                before = used()
+                time.sleep(3)
+                return abs(used() - before) < 0.15
+            return False
+
+        wait_for(is_resting)
+
+    def megabytes(self) -> float:
+        """Proportional set size, which counts a shared page once. Linux only."""
+        return sum(each.memory_full_info().pss for each in self._family()) / 2**20
 
     def launch(self, *argv: object, **options: Any) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
@@ -112,8 +150,8 @@ class Tool(ABC):
                 os.killpg(process.pid, signal.SIGKILL)
 
     def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        # Label Studio answers sooner on a new connection, and doccano closes every one anyway.
-        headers = {"X-CSRFToken": self.http.cookies.get("csrftoken") or "", "Connection": "close"}
+        headers = {"X-CSRFToken": self.http.cookies.get("csrftoken") or ""}
+        headers["Connection"] = "keep-alive" if self.keeps_alive else "close"
         response = self.http.request(method, path, headers=headers, **options)
         if response.is_error:
             raise RuntimeError(
@@ -148,3 +186,46 @@ class Tool(ABC):
 
     @abstractmethod
     def export_file(self) -> bytes: ...
+
+    @abstractmethod
+    def list_documents(self, page: int) -> list[int]:
+        """The ids on a page of fifty, counting pages from 0."""
+
+    @abstractmethod
+    def search(self, word: str) -> int:
+        """How many hits the first page of fifty holds."""
+
+    def offer_as_work(self, documents: Sequence[Document]) -> None:
+        """Makes the imported documents open to annotators, with their spans."""
+        return
+
+    @abstractmethod
+    def add_annotator(self, name: str) -> Self:
+        """A new member of the project, signed in."""
+
+    @abstractmethod
+    def take_next(self) -> int:
+        """Asks for the next document, and fetches what is needed to show it."""
+
+    @abstractmethod
+    def finish_document(self, document: int) -> None: ...
+
+    def begin(self, document: int, source: Document, admin: Self) -> None:
+        """Makes a document this user's to edit, with the spans of its `source`."""
+        return
+
+    @abstractmethod
+    def open_document(self, position: int, document: int) -> None:
+        """The calls that its editor makes when it moves to another document."""
+
+    @abstractmethod
+    def prepare_save(self, document: int, end: int) -> Action:
+        """The one call that saves a new span, from the start of the text to `end`."""
+
+    def editor_of(self, source: Document) -> tuple[Self, int]:
+        """Someone who can edit the spans of the project's only document, and its id."""
+        return self, self.list_documents(0)[0]
+
+    @abstractmethod
+    def editor_path(self, document: int) -> str:
+        """Of the project's only document."""
