@@ -103,6 +103,7 @@ def raise_difference(
 
 @transaction.atomic
 def close_conference(conference: Conference, user: User, version: int, seconds: int = 0) -> None:
+    """One that was sent back stays open until the partner, too, has seen why."""
     case = _lock_open(conference)
     if conference.version != version:
         raise Conflict(_("Your partner has just made a change. Look at it first."), "stale")
@@ -112,6 +113,9 @@ def close_conference(conference: Conference, user: User, version: int, seconds: 
     pair = (conference.first, conference.second)
     sides = sides_after(pair, differences, Tagset.of(case.project_id), case.project.allows_nesting)
     _touch(conference, user, seconds)
+    if _has_unread_note(conference):
+        Event.objects.create(case=case, kind=Event.Kind.NOTE_READ, actor=user)
+        return
     result = pair_result(*pair, write_marks(common_marks(sides)))
     result.round = conference.round
     result.guideline_version = case.project.guideline_version
@@ -127,6 +131,16 @@ def end_conference(conference: Conference, status: Conference.Status) -> None:
     conference.status, conference.closed_at = status, timezone.now()
     conference.version += 1
     conference.save()
+
+
+def _has_unread_note(conference: Conference) -> bool:
+    """Whether one of the pair has neither revised nor conferred since the document came back."""
+    sent_back = conference.case.events.filter(kind=Event.Kind.SENT_BACK)
+    return conference.round > 1 and any(
+        str(layer.owner_id) not in conference.seconds
+        and sent_back.filter(created_at__gt=layer.touched_at).exists()
+        for layer in (conference.first, conference.second)
+    )
 
 
 def _lock_open(conference: Conference) -> Case:

@@ -235,6 +235,7 @@ class Event(models.Model):
         SENT_ON = "sent-on", _("Sent on to adjudication")
         CLAIMED = "claimed", _("Adjudication started")
         SENT_BACK = "sent-back", _("Sent back")
+        NOTE_READ = "note-read", _("Ready to close the conference")
         GOLD = "gold", _("Made gold")
         REOPENED = "reopened", _("Reopened")
         REVISED = "revised", _("Gold revised")

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from annotator.accounts.models import User
 from annotator.errors import Conflict, Forbidden
 from annotator.prepared import first, prepared
 from annotator.projects.models import Membership, Workflow
@@ -16,7 +17,7 @@ from annotator.workflow.adjudication import claim
 from annotator.workflow.assignments import assign
 from annotator.workflow.calibration import practice_left, start_practice
 from annotator.workflow.editing import start_layer
-from annotator.workflow.models import Case, Conference, Difference, Layer, Stage
+from annotator.workflow.models import Case, Conference, Difference, Event, Layer, Stage
 from annotator.workflow.record import Record, load_records
 from annotator.workflow.staffing import Team, shortages
 from annotator.workflow.suggestions import QUEUE_ORDER
@@ -40,12 +41,25 @@ class Waiting:
     adjudications: QuerySet[Case]  # unclaimed, and open to them
 
 
-def waiting_for(member: Membership) -> Waiting:
-    project, user = member.project, member.user
+def turn_of(user: User | OuterRef) -> Q:
+    """The open conferences that wait for this one of their pair: to answer, or to close them."""
     pending = Difference.objects.filter(
         conference=OuterRef("pk"), state__in=(Difference.State.OPEN, Difference.State.PROPOSED)
     )
-    my_turn = Q(Exists(pending.exclude(last_actor=user))) | ~Q(Exists(pending))
+    ready_to_close = Event.objects.filter(
+        case=OuterRef("case"),
+        kind=Event.Kind.NOTE_READ,
+        actor=user,
+        created_at__gt=OuterRef("opened_at"),
+    )
+    return Q(Exists(pending.exclude(last_actor=user))) | Q(
+        ~Exists(pending), ~Exists(ready_to_close)
+    )
+
+
+def waiting_for(member: Membership) -> Waiting:
+    project, user = member.project, member.user
+    my_turn = turn_of(user)
     conferences = (
         own_conferences(user)
         .filter(status=Conference.Status.OPEN, case__project=project, case__flag="")

@@ -94,6 +94,38 @@ def test_sending_back_to_conference_reopens_what_was_passed(case, amal, badr, ch
     assert Layer.objects.filter(kind="conference").count() == 2
 
 
+@pytest.fixture
+def sent_back_with_nothing_open(case, amal, badr, chadi):
+    for user in (amal, badr):
+        annotate(case, user, SALIM)
+    Caller(chadi).post("send-back", case.pk, to="conference", note="فاتتكما عمان")
+    return case
+
+
+def test_a_conference_sent_back_waits_until_both_have_seen_why(
+    sent_back_with_nothing_open, amal, badr, chadi
+):
+    case, a, b = sent_back_with_nothing_open, Caller(amal), Caller(badr)
+    a.close(case)
+    a.close(case)
+    assert a.get("conference", case.pk)["status"] == "open"
+    assert (a.next(), Caller(chadi).next()) == (None, None)
+    assert b.next() == ("conference", case.pk)
+    b.close(case)
+    assert Caller(chadi).next() == ("adjudicate", case.pk)
+
+
+def test_a_conference_after_revising_closes_at_once(case, amal, badr, chadi):
+    for user in (amal, badr):
+        annotate(case, user, SALIM)
+    Caller(chadi).post("send-back", case.pk, to="annotation", note="فاتتكما عمان")
+    annotate(case, amal, SALIM, AMMAN)
+    annotate(case, badr, SALIM)
+    Caller(amal).act(case, 0, "pass")
+    Caller(amal).close(case)
+    assert Caller(chadi).next() == ("adjudicate", case.pk)
+
+
 def test_reopened_gold_stands_until_it_is_replaced(project, disputed, amal, chadi):
     first = adjudicate(disputed, chadi, [SALIM])
     Caller(amal).post("reopen", disputed.pk, status=403)
