@@ -4,6 +4,7 @@ from collections.abc import Set
 from datetime import datetime
 from itertools import chain
 
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,7 +15,7 @@ from annotator.projects.locking import changing
 from annotator.projects.models import Guideline, Project
 from annotator.projects.queries import find_class
 from annotator.projects.tagset import Tagset
-from annotator.workflow.access import all_layers, gold_of
+from annotator.workflow.access import all_layers
 from annotator.workflow.adjudication import reopen_all
 from annotator.workflow.marks import scan
 from annotator.workflow.models import Difference, Layer, Ruling, Stage
@@ -56,8 +57,9 @@ def _affected_gold(guideline: Guideline) -> list[int]:
     """The gold made before this version that holds a span of a class which it affects."""
     ids = Tagset.of(guideline.project_id).with_aliases(guideline.affected)
     ids.update(guideline.affected)  # one of them may have been merged since
-    gold = gold_of(all_layers(guideline.project)).filter(
-        case__stage=Stage.GOLD, guideline_version__lt=guideline.version
+    # Practice documents are no part of the corpus, but newcomers are marked against their gold.
+    gold = all_layers(guideline.project).filter(
+        pk=F("case__gold"), case__stage=Stage.GOLD, guideline_version__lt=guideline.version
     )
     return [case_id for case_id, rows in scan(gold) if any(row[2] in ids for row in rows)]
 

@@ -8,6 +8,7 @@ from annotator.errors import Conflict, Refusal
 from annotator.projects.classes import edit_class, merge_class
 from annotator.workflow.access import all_layers, corpus_layers
 from annotator.workflow.assignments import assign, take_back
+from annotator.workflow.calibration import start_round
 from annotator.workflow.classes import remove_class, requeue_gold
 from annotator.workflow.models import Case, Layer, Stage
 from annotator.workflow.queue import next_work
@@ -268,3 +269,16 @@ def test_a_calibration_round_becomes_practice_that_counts_nowhere(
     assert plain(practice["differences"][0]["gold"]) == [AMMAN]
     assert newcomer.next() == ("annotate", ordinary.pk)
     assert not corpus_layers(all_layers(project)).exists()
+
+
+def test_a_guideline_change_queues_practice_documents_too(project, case, amal, badr, chadi, dalia):
+    start_round(project, dalia, 1)
+    for user in (amal, badr):
+        annotate(case, user, AMMAN)
+    adjudicate(case, chadi)
+    change = edit_class(project, project.classes.get(code="GPE").pk, {"name_en": "City"}, dalia)
+    assert requeue_gold(change, dalia) == 1
+    newcomer = Caller(join(project, "huda", "annotator"))
+    assert newcomer.next() is None  # they would be marked against outdated gold
+    adjudicate(case, chadi, [SALIM, AMMAN])
+    assert newcomer.next() == ("annotate", case.pk)
