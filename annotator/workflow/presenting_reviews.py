@@ -9,7 +9,7 @@ from annotator.errors import NotFound
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import visible_conferences, visible_layers
-from annotator.workflow.adjudication import may_adjudicate, open_questions
+from annotator.workflow.adjudication import Question, may_adjudicate, open_questions
 from annotator.workflow.marks import read_marks
 from annotator.workflow.models import Case, Conference, Difference, Layer, Message, Stage
 from annotator.workflow.presenting import View, layer_view, marks_view, spans_view, stored_view
@@ -76,12 +76,12 @@ def _difference_view(difference: Difference, member: Membership, tagset: Tagset)
     }
 
 
-def _likeness(difference: Difference, text: str, *sides: list[View]) -> str:
+def _likeness(difference: Difference | Question, text: str, *sides: list[View]) -> str:
     """Equal for differences that one answer settles: the same dispute over the same words.
 
     Every clitic-only difference in which the same person took in the clitics is alike.
     """
-    if difference.kind == Difference.Kind.ADDED:
+    if isinstance(difference, Difference) and difference.kind == Difference.Kind.ADDED:
         return f"added:{difference.pk}"
 
     def describe(span: View) -> Any:
@@ -141,18 +141,21 @@ def adjudication_view(member: Membership, case: Case) -> View:
             for pair, conference in sorted(latest.items())
         ],
         "questions": [
-            {
-                "start": question.start,
-                "end": question.end,
-                "kind": question.kind,
-                "options": [
-                    {
-                        "names": [_name(layers[layer.pk]) for layer in holders],
-                        "spans": spans_view(spans, tagset),
-                    }
-                    for spans, holders in question.options.items()
-                ],
-            }
+            _question_view(question, case.document.text, layers, tagset)
             for question in open_questions(record, tagset)
+        ],
+    }
+
+
+def _question_view(question: Question, text: str, layers: dict[int, Layer], tagset: Tagset) -> View:
+    names = [[_name(layers[each.pk]) for each in holders] for holders in question.options.values()]
+    readings = [spans_view(spans, tagset) for spans in question.options]
+    return {
+        "start": question.start,
+        "end": question.end,
+        "kind": question.kind,
+        "like": _likeness(question, text, *readings),
+        "options": [
+            {"names": who, "spans": spans} for who, spans in zip(names, readings, strict=True)
         ],
     }

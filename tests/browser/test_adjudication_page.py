@@ -72,6 +72,32 @@ def test_open_questions_are_decided_from_the_keyboard(judge, project, amal, badr
     assert case.gold.reason == "راجعا الدليل"
 
 
+def test_like_questions_are_answered_at_once(judge, project, amal, badr, dalia):
+    text, spans = parse_markup(
+        "[سالم|PER] زار [عمان|GPE] ثم [دبي|GPE] وعاد [سالم|PER] من [دبي|GPE] إلى [عمان|GPE] "
+        "مع [وليد|PER]"
+    )
+    case = add_document(project, text)
+    annotate(case, amal, *spans)
+    annotate(case, badr)
+    send_on(case, dalia)
+    desk = judge(case)
+    desk.press("Shift+Minus")
+    expect(desk.tally).to_have_text("5 questions to decide")
+    desk.press("Shift+Delete")
+    expect(desk.tally).to_have_text("3 questions to decide")
+    desk.page.get_by_label("Also 1 like question").check()
+    desk.page.locator("#question button").first.click()
+    expect(desk.tally).to_have_text("1 question to decide")
+    desk.press("Control+z")
+    expect(desk.tally).to_have_text("3 questions to decide")
+    desk.press("Control+Shift+z")
+    desk.label("وليد", "p")
+    desk.press("Control+Enter")
+    leaves(desk, case)
+    assert [word for word, _code in stored_words(case.gold)] == "سالم دبي سالم دبي وليد".split()
+
+
 def test_ed4_the_originals_remarks_and_discussion_are_at_hand(judge, case, amal, badr):
     draft = annotate(case, amal, SALIM, AMMAN, submit=False)
     person, city = (Mark(*row[:3]) for row in draft.spans)

@@ -1,9 +1,9 @@
 // The places where the sources disagree, and the choice among their readings.
 
 import { kindName } from "../desk/desk.js";
-import { byId, element, refill } from "../desk/dom.js";
+import { byId, element, refill, typedById } from "../desk/dom.js";
 import { optionButton, placeLine } from "../desk/places.js";
-import { gettext } from "../site/i18n.js";
+import { gettext, ngettext } from "../site/i18n.js";
 import { bareSpan, displaces, extentOf, overlap, sameSpan, sameSpans } from "../text/spans.js";
 
 /** @import { Desk } from "../desk/desk.js" */
@@ -11,13 +11,14 @@ import { bareSpan, displaces, extentOf, overlap, sameSpan, sameSpans } from "../
 /** @import { Extent } from "../text/offsets.js" */
 /** @import { Mark } from "../text/overlay.js" */
 /** @import { Span } from "../text/spans.js" */
-/** @typedef {Extent & {kind: string, options: {names: string[], spans: Span[]}[]}} Question */
+/** @typedef {Extent & {kind: string, like: string, options: {names: string[], spans: Span[]}[]}} Question */
 
 const DIRECT_KEYS = ["Minus", "Equal"]; // take the first and the second reading
 
 export class Questions {
   /** The reading that Enter takes, once the arrows have picked one. @type {number | null} */
   #picked = null;
+  #withAlike = typedById("alike", HTMLInputElement);
   #desk;
   #labelling;
 
@@ -35,9 +36,12 @@ export class Questions {
     }));
     desk.cursor.addEventListener("change", () => {
       this.#picked = null;
+      this.#withAlike.checked = false;
       const [span] = this.current?.options.flatMap(({ spans }) => spans) ?? [];
       if (span) desk.classes.explain(span.class_id);
     });
+    this.#withAlike.addEventListener("click", () => desk.focusText());
+    labelling.alsoMeant = () => (this.#withAlike.checked ? this.#alike : []);
     /** @param {number} step */
     const upOrDown = (step) => (this.#isChoosing ? this.#pick(step) : desk.cursor.moveLine(step));
     desk.keys.add(gettext("Adjudicating"), [
@@ -50,6 +54,15 @@ export class Questions {
         keys: { ArrowUp: () => upOrDown(-1), ArrowDown: () => upOrDown(1) },
         repeats: true,
       },
+      {
+        label: gettext("Answer the like questions too"),
+        keys: {
+          "Shift+Minus": () => this.take(0, true),
+          "Shift+Equal": () => this.take(1, true),
+          "Shift+Enter": () => this.takePicked(true),
+          "Shift+Backspace": () => labelling.remove(this.#alike),
+        },
+      },
     ]);
   }
 
@@ -61,28 +74,38 @@ export class Questions {
     );
   }
 
+  /** The other undecided questions that are the same dispute as the current one. */
+  get #alike() {
+    const { current } = this;
+    return this.all.filter(
+      (other) =>
+        other !== current && other.like === current?.like && this.#labelling.isPending(other),
+    );
+  }
+
   get #isChoosing() {
     return this.#labelling.draft.isOpen && this.current?.key === this.#desk.cursor.key;
   }
 
   /** Takes the reading that the arrows picked, and says whether there was one. */
-  takePicked() {
+  takePicked(withAlike = this.#withAlike.checked) {
     if (this.#picked === null) return false;
-    this.take(this.#picked);
+    this.take(this.#picked, withAlike);
     return true;
   }
 
   /** @param {number} index of a reading */
-  take(index) {
+  take(index, withAlike = this.#withAlike.checked) {
     const { current } = this;
-    const option = current?.options[index];
-    if (!option || !this.#labelling.draft.isOpen) return;
+    if (!current?.options[index] || !this.#labelling.draft.isOpen) return;
     const { nesting, cursor } = this.#desk;
+    const answered = withAlike ? [current, ...this.#alike] : [current];
+    const add = answered.flatMap(({ options }) => options[index].spans.map(bareSpan));
     const inTheWay = this.#labelling.draft.content.spans.filter((span) =>
-      option.spans.some((it) => displaces(it, span, nesting)),
+      add.some((it) => displaces(it, span, nesting)),
     );
-    const add = option.spans.map(bareSpan);
-    this.#labelling.change({ remove: [...this.#answerTo(current), ...inTheWay], add }, current);
+    const earlier = answered.flatMap((question) => this.#answerTo(question));
+    this.#labelling.change({ remove: [...earlier, ...inTheWay], add }, answered);
     if (!this.#labelling.moveOn(current)) cursor.selectLetters(extentOf(add[0] ?? current));
   }
 
@@ -119,6 +142,13 @@ export class Questions {
           isCurrent: question === current,
         });
       }),
+    );
+    const count = draft.isOpen ? this.#alike.length : 0;
+    byId("alike-row").hidden = !count;
+    byId("alike-count").textContent = ngettext(
+      "Also %(count)s like question",
+      "Also %(count)s like questions",
+      count,
     );
     if (!current) return refill(byId("question"));
     const answer = this.#labelling.isPending(current) ? null : this.#answerTo(current);

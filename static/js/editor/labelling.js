@@ -19,6 +19,8 @@ import { Draft } from "./draft.js";
  */
 
 export class Labelling {
+  /** The other prompts that an answer to the selected one is meant for. @type {() => Extent[]} */
+  alsoMeant = () => [];
   /** @type {Prompt[]} Every prompt, decided or not, in text order. */
   prompts = [];
   /** The span that was last refused for lack of room: asking for it again makes room. */
@@ -101,7 +103,8 @@ export class Labelling {
       return;
     }
     this.#refusedKey = "";
-    this.change({ remove: old ? [old, ...inTheWay] : inTheWay, add: [span] }, selectedPrompt);
+    const remove = old ? [old, ...inTheWay] : inTheWay;
+    this.change({ remove, add: [span] }, selectedPrompt ? [selectedPrompt] : []);
     if (!selectedPrompt || !this.moveOn(span)) this.selectSpan(span);
   }
 
@@ -114,14 +117,14 @@ export class Labelling {
   }
 
   /** Removes the selected span, or rejects the selected prompt. */
-  remove() {
+  remove(alsoRejected = this.alsoMeant()) {
     const { selectedSpan, selectedPrompt } = this;
     if (!this.draft.isOpen) return;
     if (selectedSpan) {
       this.change({ remove: [selectedSpan] });
       this.#desk.cursor.selectLetters(extentOf(selectedSpan));
     } else if (selectedPrompt) {
-      this.change({}, selectedPrompt);
+      this.change({}, [selectedPrompt, ...alsoRejected]);
       if (!this.moveOn(selectedPrompt)) this.#desk.cursor.selectLetters(extentOf(selectedPrompt));
     }
   }
@@ -141,12 +144,16 @@ export class Labelling {
   /**
    * Makes an edit, which also decides the prompts that it touches.
    * @param {Edit} edit
-   * @param {Extent} [prompt] is decided even if no span touches it
+   * @param {Extent[]} answered prompts that are decided even if no span touches them
    */
-  change(edit, prompt) {
+  change(edit, answered = []) {
     const spans = [...(edit.add ?? []), ...(edit.remove ?? [])];
     const decide = this.prompts
-      .filter((it) => (prompt && sameExtent(it, prompt)) || spans.some((span) => overlap(span, it)))
+      .filter(
+        (it) =>
+          answered.some((prompt) => sameExtent(it, prompt)) ||
+          spans.some((span) => overlap(span, it)),
+      )
       .map(extentOf);
     toast("");
     this.draft.change({ ...edit, decide });
