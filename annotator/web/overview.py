@@ -9,9 +9,11 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from annotator.projects.invitations import open_invitations
 from annotator.projects.models import Membership
 from annotator.web.common import id_field, project_page, render_page, valid_data
 from annotator.workflow.calibration import calibration_cases
+from annotator.workflow.delays import delays
 from annotator.workflow.models import Stage
 from annotator.workflow.oversight import stage_counts
 from annotator.workflow.queue import has_work, next_work, waiting_for, why_idle
@@ -49,6 +51,10 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
             (stage, counts[stage]) for stage in Stage if counts[stage] or stage != Stage.FLAGGED
         ],
         has_documents=any(counts.values()) or calibration.exists(),
+        has_begun=counts[Stage.NEW] < sum(counts.values()) or calibration.exists,
+        unfinished=sum(counts.values()) - counts[Stage.GOLD] - counts[Stage.FLAGGED],
+        invited=open_invitations(project).count,
+        delays=delays(project) if member.is_admin else [],
         stalled=len(stalled(project)) if member.is_reviewer else 0,
         to_settle=member.is_reviewer and calibration.filter(stage=Stage.ADJUDICATION).exists(),
     )

@@ -1,10 +1,15 @@
 """The overview, the queue, a document's page, calibration and feedback."""
 
+import re
+from datetime import timedelta
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
+from annotator.projects.invitations import invite
 from annotator.projects.members import set_roles
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import access_conference
@@ -70,6 +75,47 @@ def test_the_overview_says_who_is_missing(project, amal, dalia, visit):
     add_document(project)
     for user in (amal, dalia):
         assert visit(user, OVERVIEW).count("needs an adjudicator") == 1
+
+
+def test_the_overview_leads_an_admin_from_step_to_step(project, dalia, visit):
+    def next_step():
+        return re.search(r'class="button primary" href="/p/news/(\w+)/', visit(dalia, OVERVIEW))[1]
+
+    assert next_step() == "members"
+    invite(member_of(project, dalia), roles=["annotator"], note="")
+    assert next_step() == "import"
+    case = add_document(project)
+    assert next_step() == "members"
+    amal, badr = (join(project, name, "annotator") for name in ("amal", "badr"))
+    chadi = join(project, "chadi", "adjudicator")
+    assert next_step() == "calibration"
+    annotate(case, amal, submit=False)
+    assert next_step() == "work"
+    assert "idle for under a minute" in visit(dalia, WORK)
+    make_gold(case, amal, badr, chadi)
+    assert next_step() == "consistency"
+
+
+def test_the_overview_names_whoever_has_kept_others_waiting(
+    project, case, team, amal, badr, dalia, visit
+):
+    annotate(case, amal, SALIM, AMMAN)
+    annotate(case, badr, SALIM)
+    conference = case.conferences.get()
+    act(conference, amal, [Act(conference.differences.get().pk, 0, "mine")])
+    half_done, alone = add_document(project, "عاد خالد"), add_document(project, "سافر وليد")
+    annotate(half_done, amal)
+    annotate(half_done, badr, submit=False)
+    annotate(alone, amal, submit=False)
+    assert "has waited" not in visit(dalia, OVERVIEW)
+
+    last_week = timezone.now() - timedelta(days=7)
+    case.conferences.update(opened_at=last_week)
+    Layer.objects.update(touched_at=last_week)
+    page = " ".join(visit(dalia, OVERVIEW).split())
+    assert "<bdi>badr</bdi>: 1 conference to answer · 1 draft to submit" in page
+    assert "<bdi>amal</bdi>" not in page
+    assert "has waited" not in visit(amal, OVERVIEW)
 
 
 def test_an_admin_assigns_and_is_told_of_each_refusal(client, project, case, team, amal, dalia):

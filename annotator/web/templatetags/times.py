@@ -25,6 +25,8 @@ UNITS: Final[dict[str, Any]] = {
 @register.filter
 def elapsed(moment: datetime) -> str:
     """In its largest unit alone."""
+    if timezone.now() - moment < timedelta(minutes=1):
+        return _("under a minute")
     return timesince(moment, time_strings=UNITS, depth=1)
 
 
