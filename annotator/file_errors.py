@@ -1,8 +1,9 @@
-"""The engine's errors in the reader's language. Its own causes are in English alone."""
+"""The engine's errors in the reader's language. The engine itself speaks English alone."""
 
+import re
 from typing import Final
 
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import get_language, gettext, gettext_noop
 
 from ner_engine.errors import InputError
 
@@ -38,11 +39,58 @@ SUMMARIES: Final = {
     "xml": gettext_noop("The XML is not valid."),
 }
 
+# The commonest causes, as the engine words them.
+CAUSES: Final = (
+    gettext_noop("no documents were found"),
+    gettext_noop("this is a PDF; save its text as plain text or DOCX"),
+    gettext_noop("this is an old or protected Office file; save it as DOCX or XLSX"),
+    gettext_noop("this is RTF; save it as plain text or DOCX"),
+    gettext_noop("this is a %(kind)s archive; pack the files in a zip"),
+    gettext_noop("this is a picture"),
+    gettext_noop("this is not text in a known encoding; save it as UTF-8, or name its encoding"),
+    gettext_noop("the text is not valid %(encoding)s; name the file's real encoding"),
+    gettext_noop("this is not JSON: %(detail)s, at column %(column)s"),
+    gettext_noop("%(value)s is not a JSON object"),
+    gettext_noop("the span %(range)s is empty or outside the text of %(length)s characters"),
+    gettext_noop("the span %(range)s has no label"),
+    gettext_noop(
+        "the span %(span)s says that it is %(words)s; was the text changed after annotation?"
+    ),
+    gettext_noop("%(tag)s is not a tag such as O or B-PER; correct it, or map it to one"),
+    gettext_noop(
+        "%(row)s has %(found)s of the %(wanted)s columns of the other "
+        "lines: a token first, then its tag"
+    ),
+    gettext_noop("%(cell)s is beyond the header's last column; is a cell missing quotes?"),
+    gettext_noop("the split %(split)s is not train, dev or test"),
+    gettext_noop("these are annotations without their text; add the %(suffix)s file of this name"),
+)
 
-def with_summary(error: Exception, message: str | None = None) -> str:
-    """The error's message, after a translated summary if the reader's language is not English."""
+
+def translated(error: Exception, message: str | None = None) -> str:
+    """The error's message, or another that ends with its cause, for the reader.
+
+    A cause that has no translation stays in English, after a translated summary.
+    """
     message = str(error) if message is None else message
-    summary = SUMMARIES.get(error.code) if isinstance(error, InputError) else None
-    if summary is None or gettext(summary) == summary:
+    if not isinstance(error, InputError) or (get_language() or "en").startswith("en"):
         return message
-    return f"{gettext(summary)} \N{FIRST STRONG ISOLATE}{message}\N{POP DIRECTIONAL ISOLATE}"
+    if cause := _translated_cause(error.cause):
+        place = message.removesuffix(error.cause).removesuffix(": ")
+        return f"{_isolated(place)}: {cause}" if place else cause
+    summary = SUMMARIES.get(error.code)
+    return f"{gettext(summary)} {_isolated(message)}" if summary else message
+
+
+def _translated_cause(cause: str) -> str | None:
+    for wording in CAUSES:
+        pattern = re.sub(r"%\\\((\w+)\\\)s", r"(?P<\1>.+)", re.escape(wording))
+        if found := re.fullmatch(pattern, cause):
+            values = {name: _isolated(value) for name, value in found.groupdict().items()}
+            return gettext(wording) % values
+    return None
+
+
+def _isolated(text: str) -> str:
+    """It keeps its own direction inside an Arabic sentence."""
+    return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"

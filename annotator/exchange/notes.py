@@ -5,7 +5,7 @@ from typing import Any, Final
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from annotator.file_errors import with_summary
+from annotator.file_errors import translated
 from ner_engine.formats import KINDS, Report
 
 # Beside the kinds that reading and writing files have.
@@ -54,7 +54,7 @@ def list_notes(report: Report) -> list[dict[str, Any]]:
 
 def list_bad(report: Report) -> list[dict[str, str]]:
     return [
-        _example(error.file, error.line, with_summary(error, error.cause)) for error in report.bad
+        _example(error.file, error.line, translated(error, error.cause)) for error in report.bad
     ]
 
 

@@ -11,7 +11,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
-from annotator.file_errors import with_summary
+from annotator.file_errors import translated
 from annotator.jobs.context import JobContext, Stopped
 from annotator.jobs.leases import claim, continue_parents, take_back
 from annotator.jobs.models import Job, Queue, State
@@ -57,7 +57,7 @@ def _attempt(context: JobContext) -> None:
             context.finish(task.function(context, **job.arguments))
     except (Refusal, InputError) as error:
         end_jobs(
-            context.held, State.FAILED, error=_storable(with_summary(error)), error_code=error.code
+            context.held, State.FAILED, error=_storable(translated(error)), error_code=error.code
         )
     except (OperationalError, InterfaceError) as error:
         logger.warning("Job %s (%s) lost the database: %s", job.pk, job.kind, error)

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
 from annotator.errors import Forbidden, Refusal
-from annotator.file_errors import with_summary
+from annotator.file_errors import translated
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.learning.encoders import require_allowed
@@ -38,7 +38,7 @@ def start_upload(member: Membership, upload: UploadedFile, label_map: Mapping[st
                 recipe = _recipe_in(header)
         except InputError as error:
             raise Refusal(
-                with_summary(error, f"{name}: {error.cause}"), error.code, field="file"
+                translated(error, f"{name}: {error.cause}"), error.code, field="file"
             ) from error
         if header["kind"] == TRANSFORMER:
             _require_vouched_for(member, recipe["encoder"])

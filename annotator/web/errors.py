@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator.errors import Refusal
-from annotator.file_errors import with_summary
+from annotator.file_errors import translated
 from annotator.outages import explain_outage
 from ner_engine.errors import InputError
 
@@ -29,8 +29,10 @@ HEADINGS = {
 }
 
 
-def error_page(request: HttpRequest, status: int, explanation: str) -> HttpResponse:
+def error_page(request: HttpRequest, status: int, explanation: str, code: str = "") -> HttpResponse:
     heading = HEADINGS.get(status) or _("That cannot be done")
+    if code == "spent-link":
+        heading = _("This link no longer works")
     context = {"heading": heading, "explanation": explanation}
     return render(request, "error.html", context, status=status)
 
@@ -59,9 +61,9 @@ class RefusalMiddleware:
             return None
         status = error.status if isinstance(error, Refusal) else 400
         if request.method == "POST" and status in (400, 409) and (back := previous_page(request)):
-            messages.error(request, with_summary(error))
+            messages.error(request, translated(error))
             return redirect(back)
-        return error_page(request, status, with_summary(error))
+        return error_page(request, status, translated(error), error.code)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

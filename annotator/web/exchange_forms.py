@@ -110,7 +110,7 @@ class ImportForm(forms.Form):
         asked = {
             "offsets": "offset-unit" in codes or self.before.offsets,
             "flatten": "nested" in codes or self.before.flatten,
-            "skip_bad": codes,
+            "skip_bad": codes and self.preview.get("documents"),
             "confer": self.preview.get("has_pairs"),
             "target": self.preview.get("labelled") or self.before.target != AUTO,
         }

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from datetime import timedelta
 
@@ -10,9 +11,12 @@ from django.template import Context, Template
 from django.urls import reverse
 from django.utils import timezone, translation
 
+from annotator.file_errors import CAUSES, translated
 from annotator.jobs.runner import run_queued
 from annotator.translations.__main__ import main
 from annotator.translations.compiling import LOCALE, compile_catalogues
+from ner_engine.errors import InputError
+from ner_engine.formats import Report, read
 
 ARABIC = {"Accept-Language": "ar-EG,ar;q=0.9"}
 MIRRORED = '<html lang="ar" dir="rtl">'
@@ -96,9 +100,9 @@ def test_a_past_moment_is_said_grammatically(language, hours, expected):
     assert said.split() == expected.split()
 
 
-@pytest.mark.parametrize(("headers", "summarised"), [(ARABIC, True), ({}, False)])
+@pytest.mark.parametrize(("headers", "in_arabic"), [(ARABIC, True), ({}, False)])
 def test_a_job_explains_a_bad_file_in_the_language_it_was_started_in(
-    client, project, dalia, headers, summarised
+    client, project, dalia, headers, in_arabic
 ):
     client.force_login(dalia)
     file = SimpleUploadedFile("news.jsonl", '{"text": "زار سالم"}\n{"text": '.encode())
@@ -106,7 +110,62 @@ def test_a_job_explains_a_bad_file_in_the_language_it_was_started_in(
     run_queued()
     page = client.get(answer.url, headers=headers).text
     assert "news.jsonl:2" in page
-    assert ("محتوى JSON غير صالح." in page) is summarised
+    assert ("ليس JSON صالحًا" in page) is in_arabic
+    assert ("this is not JSON" in page) is not in_arabic
+
+
+def test_a_file_with_no_good_record_offers_no_import(client, project, dalia):
+    client.force_login(dalia)
+    file = SimpleUploadedFile("news.pdf", b"%PDF-1.7")
+    answer = client.post(reverse("import", args=[project.slug]), {"files": file})
+    run_queued()
+    page = client.get(answer.url).text
+    assert "Nothing could be read" in page
+    assert "Import without the bad records" not in page
+
+
+BAD_FILES = [
+    ("empty.txt", b"", None),
+    ("a.pdf", b"%PDF-1.7", None),
+    ("a.doc", b"\xd0\xcf\x11\xe0", None),
+    ("a.rtf", b"{\\rtf1}", None),
+    ("a.rar", b"Rar!", None),
+    ("a.png", b"\x89PNG", None),
+    ("a.txt", bytes(range(1, 256)) * 4, None),
+    ("a.txt", "زار سالم".encode("cp1256"), "utf-8"),
+    ("a.jsonl", b'{"text": "a"}\n{oops\n', None),
+    ("a.jsonl", b'{"text": "a"}\n7\n', None),
+    ("a.jsonl", b'{"text": "a", "spans": [{"start": 0, "end": 9, "label": "X"}]}', None),
+    ("a.jsonl", b'{"text": "a", "spans": [{"start": 0, "end": 1, "label": ""}]}', None),
+    ("a.ann", b"T1\tPER 0 3\tzzz\n", None),
+    ("a.conll", b"a O\nb B-PER\nc O\nd O\ne B_\n", None),
+    ("a.conll", b"a O\nb B-PER\nc O\nd\n", None),
+    ("a.csv", b"id,text\n1,a\n2,b,c\n", None),
+    ("a.jsonl", b'{"text": "a", "split": "later"}', None),
+    ("alone.ann", b"T1\tPER 0 3\tabc\n", None),
+]
+
+
+@pytest.mark.parametrize(("bad_file", "cause"), list(zip(BAD_FILES, CAUSES, strict=True)))
+def test_each_common_cause_is_still_the_engines_and_is_given_in_arabic(tmp_path, bad_file, cause):
+    name, content, encoding = bad_file
+    (tmp_path / name).write_bytes(content)
+    if name == "a.ann":
+        (tmp_path / "a.txt").write_text("abc def")
+    report = Report()
+    with pytest.raises(InputError) as caught:
+        list(read(tmp_path / name, encoding=encoding, report=report))
+    error = report.bad[0] if report.bad else caught.value
+    with translation.override("ar"):
+        said, wording = translated(error), translation.gettext(cause)
+    assert wording != cause
+    assert all(piece in said for piece in re.split(r"%\(\w+\)s", wording))
+
+
+def test_a_rare_cause_follows_an_arabic_summary():
+    with translation.override("ar"):
+        said = translated(InputError("json", "a value is too long", "a.json", 3))
+    assert said == "محتوى JSON غير صالح. \u2068a.json:3: a value is too long\u2069"
 
 
 @pytest.fixture
