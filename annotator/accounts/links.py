@@ -49,7 +49,7 @@ def check_first_admin_token(token: str) -> None:
     except signing.BadSignature:
         raise _spent_link() from None
     if not needs_first_admin():
-        raise _spent_link()
+        raise NotFound(_("This site has its first admin already."), "spent-link")
 
 
 @transaction.atomic

@@ -1,5 +1,7 @@
 """The list of projects, a new one, and a project's settings."""
 
+from itertools import chain, count
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -7,12 +9,13 @@ from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.services import require_site_admin
 from annotator.projects.access import projects_of
 from annotator.projects.deletion import recoverable_by
-from annotator.projects.models import Membership, Role, Workflow
+from annotator.projects.models import Membership, Project, Role, Workflow
 from annotator.projects.services import SETTINGS, create_project
 from annotator.web.common import posted, project_page, refusals_into, render_page, user_of
 from annotator.web.tagset import TagsetForm
@@ -35,8 +38,17 @@ class NewProjectForm(ProjectForm, TagsetForm):
     slug = forms.SlugField(
         label=_("Short name"),
         max_length=60,
-        help_text=_("For addresses and commands: Latin letters, digits and hyphens."),
+        required=False,
+        help_text=_("For addresses and commands. Left empty, it is made from the name."),
     )
+
+    def clean_slug(self) -> str:
+        if given := self.cleaned_data["slug"]:
+            return str(given)
+        stem = slugify(self.cleaned_data.get("name", ""))[:50].strip("-") or "corpus"
+        taken = set(Project.with_deleted.values_list("slug", flat=True))
+        numbered = (f"{stem}-{number}" for number in count(2))
+        return next(slug for slug in chain([stem], numbered) if slug not in taken)
 
 
 class SettingsForm(ProjectForm):

@@ -83,9 +83,9 @@ def in_context(text: str, spans: Iterable[Highlight], start: int, end: int) -> S
     return format_html(
         '<span class="snippet" {}>{}{}{}</span>',
         language_attributes(text[max(first - CONTEXT, 0) : last + CONTEXT]),
-        "… " if first > line_start else "",
+        "…\N{NO-BREAK SPACE}" if first > line_start else "",
         highlight(text, spans, first, last, [(start, end)] if bare else []),
-        " …" if text[last:line_end].strip() else "",
+        "\N{NO-BREAK SPACE}…" if text[last:line_end].strip() else "",
     )
 
 

@@ -39,6 +39,7 @@ def test_the_first_admin_link_works_once(client):
     assert client.post(link, given).url == reverse("project-new")
     assert client.get(reverse("people")).status_code == 200
     assert Client().post(link, given | {"username": "late"}).status_code == 404
+    assert "has its first admin already" in Client().get(link).text
     assert "no admin yet" not in Client().get(reverse("sign-in")).text
 
 

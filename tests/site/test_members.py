@@ -182,3 +182,14 @@ def test_the_list_costs_the_same_however_long(client, project, size, django_asse
         join(project, f"person{number}", "annotator")
     with django_assert_num_queries(8):
         client.get(MEMBERS)
+
+
+@pytest.mark.parametrize(("public_url", "warned"), [("", True), ("https://example.org", False)])
+def test_an_invitation_says_when_no_one_else_can_open_it(
+    client, settings, dalia, public_url, warned
+):
+    settings.WIFAQ_PUBLIC_URL = public_url
+    client.force_login(dalia)
+    given = {"action": "invite", "roles": "annotator"}
+    page = client.post("/p/news/members/", given, headers={"Host": "127.0.0.1:8000"}).text
+    assert ("only on this computer" in page) is warned
