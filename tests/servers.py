@@ -53,9 +53,13 @@ def wait_until(condition, what="the condition"):
     return found
 
 
+# One for all: making a client loads every certificate, which a poll would spend its time on.
+_prober = httpx.Client(trust_env=False, timeout=PATIENCE, headers={"Connection": "close"})
+
+
 def answers(url):
     try:
-        return httpx.get(url, trust_env=False, timeout=PATIENCE).is_success
+        return _prober.get(url).is_success
     except httpx.TransportError:
         return False
 
@@ -129,7 +133,7 @@ class Site:
         port = port or free_port()
         server = self.start(command, "--port", port, *options, **env)
         server.url = f"http://127.0.0.1:{port}"
-        server.wait_until(lambda: answers(f"{server.url}/healthz") and "Ctrl-C" in server.output)
+        server.wait_until(lambda: "Ctrl-C" in server.output and answers(f"{server.url}/healthz"))
         return server
 
     def work(self, *options, **env):

@@ -24,24 +24,15 @@ def open_site(home: Path | None = None, *, migrate: bool = True) -> None:
     """
     # NumPy's threads spin while they wait, and a site's own processes already fill the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    import django
-    from django.conf import settings
-    from django.core.exceptions import ImproperlyConfigured
-    from django.db import OperationalError, connection
-
-    from annotator.upgrading import upgrade_database
-
     if home is not None:
         os.environ["WIFAQ_HOME"] = str(home.resolve())
         for name in SHARED_SERVICES:
             os.environ.pop(name, None)
-    if not settings.configured:  # another project's settings may be named in the shell
-        module = os.environ.get("WIFAQ_SETTINGS_MODULE") or "annotator.settings"
-        os.environ["DJANGO_SETTINGS_MODULE"] = module
-    try:
-        django.setup()
-    except (ImproperlyConfigured, ValueError) as error:
-        raise Refusal(f"A setting is wrong: {error}") from error
+    _set_up_django()
+    from django.db import OperationalError, connection
+
+    from annotator.upgrading import upgrade_database
+
     create_home()
     if not os.environ.get("DATABASE_URL"):
         create_private_file("wifaq.sqlite3")
@@ -51,4 +42,22 @@ def open_site(home: Path | None = None, *, migrate: bool = True) -> None:
             upgrade_database()
     except OperationalError as error:
         raise Unavailable(f"Cannot open the database: {error}") from error
-    gc.freeze()  # or bulk work spends a fifth of its time searching Django's modules for cycles
+
+
+def _set_up_django() -> None:
+    """Its modules stay for good. Searching them for cycles would cost a fifth of any work."""
+    gc.disable()
+    import django
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
+
+    if not settings.configured:  # another project's settings may be named in the shell
+        module = os.environ.get("WIFAQ_SETTINGS_MODULE") or "annotator.settings"
+        os.environ["DJANGO_SETTINGS_MODULE"] = module
+    try:
+        django.setup()
+    except (ImproperlyConfigured, ValueError) as error:
+        raise Refusal(f"A setting is wrong: {error}") from error
+    finally:
+        gc.freeze()
+        gc.enable()

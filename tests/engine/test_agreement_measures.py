@@ -10,8 +10,6 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
-from sklearn.metrics import cohen_kappa_score
-from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from ner_engine.document import Document, Span
 from ner_engine.evaluation.agreement import Agreement
@@ -162,6 +160,10 @@ def token_classes(documents, name):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_token_coefficients_match_independent_libraries(seed):
+    # Slow to load, so only the process that runs this test does.
+    from sklearn.metrics import cohen_kappa_score
+    from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
+
     documents = random_documents(seed, "abc")
     agreement = measure(*documents)
     ratings = np.array([token_classes(documents, name) for name in "abc"])

@@ -1,15 +1,13 @@
 import json
 
-from click.testing import CliRunner
-
-from annotator.cli.main import main
+from tests.commands import wifaq
 from tests.engine.corpus_files import load, named, save
 
 CONLL = "زار O\nسالم B-PERS\nعمان B-LOC\n"
 
 
 def convert(*arguments):
-    return CliRunner().invoke(main, ["convert", *map(str, arguments)])
+    return wifaq("convert", *arguments)
 
 
 def test_it_prints_jsonl_and_applies_a_map(tmp_path):

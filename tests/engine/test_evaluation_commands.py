@@ -4,24 +4,13 @@ import json
 import random
 
 import pytest
-from click.testing import CliRunner
 from seqeval.metrics import classification_report
 
-from annotator.cli.main import main
+from tests.commands import json_of, wifaq
 from tests.data import shared
 
 VISIT, RETURN = "زار سالم عمان", "عاد وليد إلى بغداد"
 SALIM, AMMAN, WALID = (4, 8, "PER"), (9, 13, "LOC"), (4, 8, "PER")
-
-
-def wifaq(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def figures(*arguments):
-    result = wifaq(*arguments, "--json")
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)
 
 
 def spans(rows):
@@ -77,7 +66,7 @@ def test_evaluate_agrees_with_seqeval_on_random_tags(conll):
     gold = [chance.choices(choices, k=chance.randint(1, 12)) for _ in range(200)]
     predicted = spoil(gold, choices, chance)
     words = [["كلمة"] * len(row) for row in gold]
-    scores = figures(
+    scores = json_of(
         "evaluate", conll("gold", words, gold), "--predicted", conll("tags", words, predicted)
     )
     assert_same_as_seqeval(scores, gold, predicted)
@@ -89,7 +78,7 @@ def test_evaluate_agrees_with_seqeval_on_anercorp(conll):
     rows = [[line.split(" ") for line in block.split("\n")] for block in blocks]
     words, gold = ([[fields[column] for fields in row] for row in rows] for column in (0, 1))
     predicted = spoil(gold, sorted({tag for row in gold for tag in row}), random.Random(0))
-    scores = figures("evaluate", path, "--predicted", conll("tags", words, predicted))
+    scores = json_of("evaluate", path, "--predicted", conll("tags", words, predicted))
     assert_same_as_seqeval(scores, gold, predicted)
 
 
@@ -99,7 +88,7 @@ def test_jm6_evaluate_names_its_scoring_mode(conll):
         conll("gold", words, [["B-LOC", "I-LOC"]]),
         conll("tags", words, [["I-LOC", "I-LOC"]]),
     )
-    scores = figures("evaluate", gold, "--predicted", found)
+    scores = json_of("evaluate", gold, "--predicted", found)
     assert scores["f1"] == 1
     assert "lenient" in scores["mode"]
     assert "lenient" in wifaq("evaluate", gold, "--predicted", found).stdout
@@ -117,14 +106,14 @@ def test_jm6_evaluate_names_its_scoring_mode(conll):
 )
 def test_evaluate_finds_the_same_text_however_it_is_cut(jsonl, predicted):
     gold = jsonl("gold", (VISIT, [SALIM, AMMAN]), (RETURN, [WALID]))
-    scores = figures("evaluate", gold, "--predicted", jsonl("tags", *predicted))
+    scores = json_of("evaluate", gold, "--predicted", jsonl("tags", *predicted))
     assert (scores["precision"], scores["recall"]) == pytest.approx((1, 2 / 3))
 
 
 def test_a_prediction_across_two_gold_documents_is_wrong(jsonl):
     gold = jsonl("gold", (VISIT, [AMMAN]), (RETURN, []))
     found = jsonl("tags", (f"{VISIT} {RETURN}", [(9, 17, "LOC")]))
-    assert figures("evaluate", gold, "--predicted", found)["precision"] == 0
+    assert json_of("evaluate", gold, "--predicted", found)["precision"] == 0
 
 
 def test_evaluate_refuses_predictions_for_another_text(jsonl):
@@ -136,7 +125,7 @@ def test_evaluate_refuses_predictions_for_another_text(jsonl):
 
 
 def test_evaluate_gives_null_for_an_undefined_score(jsonl):
-    scores = figures(
+    scores = json_of(
         "evaluate", jsonl("gold", (VISIT, [SALIM])), "--predicted", jsonl("tags", (VISIT, []))
     )
     assert (scores["precision"], scores["recall"], scores["f1"]) == (None, 0, 0)
@@ -148,7 +137,7 @@ def test_evaluate_needs_one_source_of_predictions(jsonl):
 
 def test_ag3_agreement_lists_what_it_compared_and_what_it_left_out(jsonl):
     first = jsonl("amal", (RETURN, [WALID]), (VISIT, [SALIM, AMMAN]))
-    report = figures("agreement", first, jsonl("badr", (VISIT, [SALIM])))
+    report = json_of("agreement", first, jsonl("badr", (VISIT, [SALIM])))
     assert report["f1"] == pytest.approx(2 / 3)
     assert (report["documents"], report["left_out"]) == (1, {"amal": 1})
     assert [document["annotators"] for document in report["compared"]] == [["amal", "badr"]]
@@ -158,16 +147,16 @@ def test_ag3_agreement_lists_what_it_compared_and_what_it_left_out(jsonl):
 def test_agreement_reads_several_annotators_from_one_input(jsonl):
     layers = {"amal": [SALIM, AMMAN], "badr": [SALIM], "dina": [SALIM, AMMAN]}
     export = jsonl("export", (VISIT, layers))
-    report = figures("agreement", export)
+    report = json_of("agreement", export)
     assert (report["f1"], report["kappa_measure"], len(report["pairs"])) == (0.8, "fleiss", 3)
-    assert figures("agreement", export, "--layer", "amal", "--layer", "dina")["f1"] == 1
+    assert json_of("agreement", export, "--layer", "amal", "--layer", "dina")["f1"] == 1
     assert "amal, badr, dina" in wifaq("agreement", export, "--layer", "emad").stderr
 
 
 def test_agreement_compares_formats_that_space_the_text_differently(jsonl, conll):
     tokens = conll("amal", [["زار", "سالم", "،", "عمان"]], [["O", "B-PER", "O", "B-LOC"]])
     assert (
-        figures("agreement", tokens, jsonl("badr", ("زار سالم، عمان", [SALIM, (10, 14, "LOC")])))[
+        json_of("agreement", tokens, jsonl("badr", ("زار سالم، عمان", [SALIM, (10, 14, "LOC")])))[
             "f1"
         ]
         == 1
@@ -193,10 +182,10 @@ def test_the_page_stands_alone_and_keeps_text_as_text(jsonl, tmp_path):
 
 def test_a_real_double_annotation_gives_the_figures_in_the_manual():
     folder = shared("two-annotators")
-    report = figures("agreement", folder / "annotator-1", folder / "annotator-2")
+    report = json_of("agreement", folder / "annotator-1", folder / "annotator-2")
     assert (report["documents"], report["marks"]) == (50, 903 + 976)
     assert (report["f1"], report["kappa"]) == pytest.approx((0.844, 0.818), abs=5e-4)
-    swapped = figures("agreement", folder / "annotator-2", folder / "annotator-1")
+    swapped = json_of("agreement", folder / "annotator-2", folder / "annotator-1")
     for name, figure in report["measures"].items():
         assert swapped["measures"][name] == pytest.approx(figure)
 
@@ -205,7 +194,7 @@ def test_ag2_documents_with_no_spans_count_in_each_format(jsonl, conll, tmp_path
     doccano = tmp_path / "dina.jsonl"
     doccano.write_text(json.dumps({"id": 1, "text": VISIT, "label": []}))
     tokens = conll("badr", [VISIT.split()], [["O"] * 3])
-    report = figures("agreement", jsonl("amal", (VISIT, [])), tokens, doccano)
+    report = json_of("agreement", jsonl("amal", (VISIT, [])), tokens, doccano)
     assert (report["documents"], len(report["pairs"]), report["f1"]) == (1, 3, None)
 
 
@@ -223,6 +212,6 @@ def test_a_model_scores_the_same_as_a_file_of_its_predictions(jsonl, tmp_path):
     gold = jsonl("gold", (VISIT, [SALIM, (9, 13, "ORG")]))
     wifaq("train", train, "-o", model)
     wifaq("tag", gold, "--model", model, "-o", tagged)
-    scores = figures("evaluate", gold, "--model", model)
+    scores = json_of("evaluate", gold, "--model", model)
     assert scores["f1"] == 0.5
-    assert scores == figures("evaluate", gold, "--predicted", tagged)
+    assert scores == json_of("evaluate", gold, "--predicted", tagged)

@@ -26,56 +26,11 @@ DOCUMENT = Document(
 )
 PLAIN = Document(DOCUMENT.text, SPANS, "a")
 SPLINTERS = [
-    *(
-        "",
-        " ",
-        "\t",
-        "\n",
-        "\n\n",
-        "\r",
-        "\0",
-        "-1",
-        "0",
-        "99999999999999999999",
-        "9" * 5000,
-        "1.5",
-        "²",
-        "null",
-    ),
-    *(
-        '"',
-        "\\",
-        "\\ud800",
-        "[",
-        "]",
-        "{",
-        "}",
-        "<",
-        ">",
-        "</",
-        "&#0;",
-        "&#xD800;",
-        "|",
-        ";",
-        ",",
-        "#",
-        "_",
-        "*",
-    ),
-    *(
-        "\u200f",
-        "\u064e",
-        "😀",
-        "O",
-        "B-",
-        "I-X",
-        "-DOCSTART-",
-        "<DOC>",
-        "</ENAMEX>",
-        "#Text=",
-        "[1]",
-    ),
-]
+    "", " ", "\t", "\n", "\n\n", "\r", "\0", "-1", "0", "99999999999999999999", "9" * 5000, "1.5",
+    "²", "null", '"', "\\", "\\ud800", "[", "]", "{", "}", "<", ">", "</", "&#0;", "&#xD800;", "|",
+    ";", ",", "#", "_", "*", "\u200f", "\u064e", "😀", "O", "B-", "I-X", "-DOCSTART-", "<DOC>",
+    "</ENAMEX>", "#Text=", "[1]",
+]  # fmt: skip
 JSON_VALUES = [None, True, -1, 3, 1.5, "", "س", [], {}, [[]], [{}], [1, 2, 3], {"id": []}, 2**70]
 
 
@@ -119,11 +74,8 @@ def samples(name):
             states = {"annotation_documents": [{"name": "a", "user": "b", "state": "FINISHED"}]}
             work = corpus_files.webanno("_", "PER", "_")
             return {"exportedproject.json": json.dumps(states), "annotation/a/b.tsv": work}
-    return {
-        "a": written([PLAIN if formats.FORMATS[name].many_files else DOCUMENT], name, nested=True)[
-            0
-        ]
-    }
+    document = PLAIN if formats.FORMATS[name].many_files else DOCUMENT
+    return {"a": written([document], name, nested=True)[0]}
 
 
 def damage_text(chance, text):

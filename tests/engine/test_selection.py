@@ -1,11 +1,8 @@
-import json
 from dataclasses import replace
 from functools import cache
 
 import pytest
-from click.testing import CliRunner
 
-from annotator.cli.main import main
 from annotator.demo.news_items import parse_markup, read_news_items
 from ner_engine import formats
 from ner_engine.document import Document, Span
@@ -17,6 +14,7 @@ from ner_engine.selection.material import DataSet, Trial
 from ner_engine.selection.per_class import resolve
 from ner_engine.selection.selector import Selector
 from ner_engine.tagger import Tagger
+from tests.commands import json_of, wifaq
 from tests.data import shared
 
 
@@ -35,16 +33,6 @@ def save(tmp_path):
         return tmp_path / f"{name}.jsonl"
 
     return save
-
-
-def wifaq(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def answer(*arguments):
-    result = wifaq(*arguments, "--json")
-    assert result.exit_code == 0, result.output
-    return json.loads(result.stdout)
 
 
 def test_fuzzy_borda_matches_an_example_worked_by_hand():
@@ -104,7 +92,7 @@ def test_two_voters_give_an_ordinary_model_with_a_classifier_for_a_genre(save, t
     model, first = tmp_path / "model", items(("GPE",))
     sets = ["--set", "news", save("a", first[:10]), save("b", first[10:16])]
     sets += ["--set", "odd", save("c", swapped[:10]), save("d", swapped[10:16])]
-    details = answer("select-features", *sets, "-o", model)
+    details = json_of("select-features", *sets, "-o", model)
 
     assert details["trainings"] == 2 * 2 * 32
     for ranking in details["rankings"]:
@@ -119,7 +107,7 @@ def test_two_voters_give_an_ordinary_model_with_a_classifier_for_a_genre(save, t
     ]
     for genre, gold in (("news", first), ("odd", swapped)):
         test = save("test", [replace(one, meta={"genre": genre}) for one in gold[16:40]])
-        assert answer("evaluate", test, "--model", model)["f1"] > 0.5
+        assert json_of("evaluate", test, "--model", model)["f1"] > 0.5
     tagger = Tagger.load(model)
     assert tagger.tag("") == []
     assert 0 < next(tagger.uncertainty(first[20:21])) < 0.5
@@ -130,7 +118,7 @@ def test_changing_the_test_data_changes_no_choice(save, tmp_path):
     mixed = [replace(one, meta={"genre": "ab"[at % 2]}) for at, one in enumerate(items()[12:40])]
     spoiled = [replace(one, spans=[Span(0, 2, "<b>")]) for one in items()[40:50]]
     one, other = (
-        answer(
+        json_of(
             "experiment", "baselines", train, save("test", test), "--learner", "svm", "--html", page
         )["tables"]
         for test in (mixed, spoiled)
@@ -200,7 +188,7 @@ def test_bad_input_to_selection_is_refused_before_training(save, tmp_path):
 def experiment(save):
     documents = [replace(one, split=None) for one in read_news_items()]
     files = save("train", documents[:24]), save("test", documents[24:36])
-    return lambda name, *options: answer("experiment", name, *files, *options)["tables"]
+    return lambda name, *options: json_of("experiment", name, *files, *options)["tables"]
 
 
 def test_the_curve_rises_to_the_score_by_class(experiment, tmp_path):
@@ -238,7 +226,7 @@ def test_groups_give_eight_permutations_and_their_confusion(experiment):
 
 
 def test_ways_claims_no_features_that_it_does_not_use(save):
-    report = answer("experiment", "ways", save("train", items()[:5]), save("test", items()[5:7]))
+    report = json_of("experiment", "ways", save("train", items()[:5]), save("test", items()[5:7]))
     assert report["notes"][0] == "Documents: 4 train, 1 dev, 2 test."
 
 
@@ -247,5 +235,5 @@ def test_an_export_is_divided_by_the_splits_that_it_states(save):
     export = save(
         "export", [replace(one, split=s) for one, s in zip(items(), splits, strict=False)]
     )
-    notes = answer("experiment", "ways", export, export)["notes"]
+    notes = json_of("experiment", "ways", export, export)["notes"]
     assert "5 train, 3 dev, 2 test" in notes[0]

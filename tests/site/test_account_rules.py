@@ -11,10 +11,9 @@ from annotator.accounts.models import ApiToken
 from annotator.accounts.services import create_user, set_password
 from annotator.accounts.tokens import create_token
 from annotator.errors import Forbidden, NotFound, Refusal
+from tests.site.remote import PASSWORD
 
 pytestmark = pytest.mark.django_db
-
-PASSWORD = "قمر فوق النخيل"
 
 
 def api_with(secret):

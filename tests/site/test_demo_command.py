@@ -3,11 +3,10 @@ import signal
 
 import httpx
 import pytest
-from click.testing import CliRunner
 from django.urls import reverse
 
-from annotator.cli.main import main
 from annotator.demo.home import demo_home
+from tests.commands import wifaq
 from tests.servers import PATIENCE, Site, running
 
 SIGN_IN = re.compile(r"^  ([a-z]+) +([0-9a-f-]{14}|\(changed\)) ", re.MULTILINE)
@@ -63,7 +62,7 @@ def test_fresh_empties_the_home_and_follows_no_link(home, tmp_path):
 
 
 def refusal_of_fresh():
-    result = CliRunner().invoke(main, ["demo", "--fresh"])
+    result = wifaq("demo", "--fresh")
     assert result.exit_code == 1
     return result.output
 

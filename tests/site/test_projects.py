@@ -1,12 +1,10 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotator.accounts.models import User
-from annotator.cli.main import main
 from annotator.errors import Refusal
 from annotator.projects.models import Project, Workflow
 from annotator.projects.presets import PRESETS
@@ -14,6 +12,7 @@ from annotator.projects.queries import tagset_file
 from annotator.projects.services import create_project
 from ner_engine.document import Span
 from tests.cast import add_document
+from tests.commands import wifaq
 
 JSON = {"content_type": "application/json"}
 NEW = {"name": "أخبار الخليج", "slug": "gulf", "workflow": "review", "tagset": "conll"}
@@ -24,10 +23,6 @@ def root(client, db):
     user = User.objects.create(username="root", is_superuser=True)
     client.force_login(user)
     return user
-
-
-def wifaq(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def codes_of(slug):

@@ -13,8 +13,7 @@ import pytest
 
 from annotator.accounts.services import create_user
 from tests.servers import PATIENCE, ROOT, Site, answers, session_cookie, wait_until
-
-PASSWORD = "قمر فوق النخيل"
+from tests.site.remote import PASSWORD
 
 
 def living_processes():
@@ -147,10 +146,10 @@ def test_web_processes_load_no_machine_learning(empty_site):
     assert result.stdout == "[]\n", result.stderr
 
 
-def test_a_browser_refuses_inline_scripts(server, chromium):
+def test_a_browser_refuses_inline_scripts(live_server, chromium):
     user = create_user("huda", display_name="هدى", admin=True)
-    with chromium.new_context(base_url=server.url) as context:
-        cookie = {"name": "wifaq_session", "value": session_cookie(user), "url": server.url}
+    with chromium.new_context(base_url=live_server.url) as context:
+        cookie = {"name": "wifaq_session", "value": session_cookie(user), "url": live_server.url}
         context.add_cookies([cookie])
         page = context.new_page()
         page.goto("/account/")
