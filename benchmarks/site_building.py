@@ -235,7 +235,7 @@ class Builder:
 def keep_house() -> None:
     run_hooks(registry().housekeeping)
     run_queued()
-    for job in Job.objects.filter(state=State.FAILED):
+    for job in Job.objects.filter(state=State.FAILED).exclude(error=""):
         raise RuntimeError(f"{job.kind}: {job.error}")
 
 

@@ -174,7 +174,7 @@ class OpenDocument(fields.Serializer):
     practice = fields.DictField(allow_null=True)
     suggestions = Suggestion(many=True)
     suggestions_note = fields.CharField()
-    rulings = Ruling(many=True)
+    rulings = Ruling(many=True, help_text="The newest of each class, and those that hint.")
     hints = fields.ListField(child=fields.DictField())
 
 

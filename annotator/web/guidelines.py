@@ -1,6 +1,5 @@
 """The guidelines with their rulings, what changed in each version, and writing a new one."""
 
-from collections import defaultdict
 from typing import Any
 
 from django import forms
@@ -17,9 +16,10 @@ from annotator.projects.models import Guideline, Membership, Role
 from annotator.projects.tagset import Tagset
 from annotator.web.common import posted, project_page, refusals_into, render_page
 from annotator.web.tagset import ARABIC
-from annotator.workflow.access import visible_rulings
 from annotator.workflow.classes import requeue_gold
-from annotator.workflow.rulings import delete_ruling
+from annotator.workflow.rulings import by_class, delete_ruling, load_rulings, outlines_for
+
+_MOST_RULINGS = 5  # under one class; a longer list is opened by its link
 
 
 class RevisionForm(forms.Form):
@@ -54,13 +54,26 @@ def _unread(member: Membership, current: Guideline) -> dict[str, Any] | None:
     }
 
 
+def _rulings(member: Membership, tagset: Tagset, whole: bool) -> dict[int | None, dict[str, Any]]:
+    """By class, and under None for no entity."""
+    ids = by_class(outlines_for(member, tagset))
+    shown = [pk for own in ids.values() if whole or len(own) <= _MOST_RULINGS for pk in own]
+    loaded = {ruling.pk: ruling for ruling in load_rulings(shown)}
+    return {
+        class_id: {
+            "key": class_id or 0,
+            "count": len(own),
+            "shown": [loaded[pk] for pk in own if pk in loaded],
+        }
+        for class_id, own in ids.items()
+    }
+
+
 @project_page()
 def read(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     current, tagset = queries.current_guideline(project), Tagset.of(project.pk)
-    rulings = defaultdict(list)
-    for ruling in visible_rulings(member).select_related("author"):
-        rulings[tagset.current.get(ruling.entity_class_id or 0)].append(ruling)
+    rulings = _rulings(member, tagset, whole=request.GET.get("rulings") == "all")
     language = request.GET.get("language")
     return render_page(
         request,
@@ -69,8 +82,8 @@ def read(request: HttpRequest, member: Membership) -> HttpResponse:
         guideline=current,
         tagset=tagset,
         content_language=language if language in ("en", "ar") else get_language(),
-        classes=[(one, rulings[one.pk]) for one in queries.live_classes(project)],
-        no_entity_rulings=rulings[None],
+        classes=[(one, rulings.get(one.pk)) for one in queries.live_classes(project)],
+        no_entity_rulings=rulings.get(None),
         unread=_unread(member, current),
         versions=queries.versions_of(project),
     )

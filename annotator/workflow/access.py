@@ -83,7 +83,7 @@ def visible_rulings(member: Membership) -> QuerySet[Ruling]:
     return Ruling.objects.filter(
         Q(case__calibration=False) | _past_practice(member),
         ~Exists(at_work),
-        case__project=member.project,
+        Broadly(F("case__project"), member.project.pk),
     )
 
 

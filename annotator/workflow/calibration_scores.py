@@ -2,6 +2,7 @@
 
 from annotator.projects.models import Membership
 from annotator.workflow.access import visible_layers
+from annotator.workflow.calibration import calibration_cases
 from annotator.workflow.feedback import Feedback, feedback_on
 from annotator.workflow.models import Layer, Stage
 
@@ -9,8 +10,7 @@ from annotator.workflow.models import Layer, Stage
 def calibration_scores(member: Membership) -> list[Feedback]:
     """In the round itself or in later practice. Those who do not review get only their own."""
     layers = visible_layers(member).filter(
-        case__calibration=True,
-        case__stage=Stage.GOLD,
+        case__in=calibration_cases(member.project).filter(stage=Stage.GOLD),
         kind__in=(Layer.Kind.ANNOTATION, Layer.Kind.PRACTICE),
         status=Layer.Status.SUBMITTED,
     )

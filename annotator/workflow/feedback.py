@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import own_conferences, visible_layers, visible_rulings
 from annotator.workflow.marks import read_marks, read_spans
 from annotator.workflow.models import Layer, Message, Ruling
+from annotator.workflow.planner import Broadly
 from ner_engine.document import Span
 from ner_engine.evaluation.differences import find_differences
 from ner_engine.evaluation.scores import score
@@ -42,7 +43,7 @@ def judged_layers(member: Membership) -> QuerySet[Layer]:
     return (
         visible_layers(member)
         .filter(
-            owner=member.user,
+            Broadly(F("owner"), member.user_id),  # so that a page is read from the gold's index
             status=Layer.Status.SUBMITTED,
             kind__in=(Layer.Kind.ANNOTATION, Layer.Kind.PRACTICE),
             round=1,
@@ -50,7 +51,7 @@ def judged_layers(member: Membership) -> QuerySet[Layer]:
             case__flag="",
         )
         .select_related("case__document")
-        .defer("case__document__segmentation")
+        .defer("case__document__segmentation", "case__document__sketch")
         .order_by("-case__gold_id")
     )
 

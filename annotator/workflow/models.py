@@ -53,7 +53,10 @@ class Case(models.Model):
         indexes = [
             models.Index(fields=["project", "stage", "-priority", "position", "document"]),
             models.Index(fields=["project"], condition=Q(open_seats__gt=0), name="open_seats"),
-            models.Index(fields=["project"], condition=Q(calibration=True), name="calibration"),
+            models.Index(
+                fields=["project", "stage"], condition=Q(calibration=True), name="calibration"
+            ),
+            models.Index(fields=["project", "gold"], name="newest_gold"),
         ]
 
 

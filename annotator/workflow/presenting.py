@@ -11,13 +11,13 @@ from annotator.corpus.models import Split
 from annotator.prepared import first, prepared
 from annotator.projects.models import EntityClass, Membership, in_users_language
 from annotator.projects.tagset import Tagset, classes_of
-from annotator.workflow.access import visible_layers, visible_rulings
+from annotator.workflow.access import visible_layers
 from annotator.workflow.editing import start_layer
 from annotator.workflow.feedback import feedback_on
 from annotator.workflow.history import may_read_notes
 from annotator.workflow.marks import Mark, as_marks, read_marks
 from annotator.workflow.models import Case, Layer, Ruling
-from annotator.workflow.rulings import find_hints
+from annotator.workflow.rulings import find_hints, load_rulings, newest_of_each_class, outlines_for
 from annotator.workflow.suggestions import suggestions_for
 from ner_engine.document import Span
 from ner_engine.text.clitics import prefix_cuts, suffix_cuts
@@ -27,7 +27,7 @@ from ner_engine.text.zones import find_zones
 
 View = dict[str, Any]
 
-_RULINGS_SHOWN = 500
+_RULINGS_SHOWN = 40  # beside the classes, apart from those that hint
 
 
 def marks_view(marks: Iterable[Mark], tagset: Tagset) -> list[View]:
@@ -101,11 +101,6 @@ def _latest_work(user_id: int, case_id: int) -> QuerySet[Layer]:
     return layers.exclude(status=Layer.Status.STAGED).order_by("-id")[:1]
 
 
-@prepared
-def _shown_rulings(member: Membership) -> QuerySet[Ruling]:
-    return visible_rulings(member).select_related("author")[:_RULINGS_SHOWN]
-
-
 def document_view(member: Membership, case: Case) -> View:
     """Opening one's own assignment starts it. Anyone else's look writes nothing."""
     document, classes = case.document, classes_of(member.project_id)
@@ -115,8 +110,10 @@ def document_view(member: Membership, case: Case) -> View:
         if layer.status == Layer.Status.DRAFT and not layer.started_at:
             start_layer(layer)
     offered = suggestions_for(layer, tagset) if layer else []
-    rulings = _shown_rulings(member)
     helped = document.split == Split.TRAIN and not case.calibration
+    outlines = outlines_for(member, tagset)
+    hints = find_hints(case, outlines) if helped else []
+    shown = {*newest_of_each_class(outlines, _RULINGS_SHOWN), *(pk for _place, pk in hints)}
     tokens, direction = tokenize(document.text), direction_of(document.text)
     return {
         "id": case.pk,
@@ -146,11 +143,8 @@ def document_view(member: Membership, case: Case) -> View:
             {**each._asdict(), "label": tagset.code[each.class_id]} for each in offered
         ],
         "suggestions_note": "" if offered else _why_no_suggestions(case),
-        "rulings": [ruling_view(ruling, tagset) for ruling in rulings],
-        "hints": [
-            {"start": start, "end": end, "ruling_id": ruling.pk}
-            for (start, end), ruling in find_hints(case, rulings if helped else [])
-        ],
+        "rulings": [ruling_view(ruling, tagset) for ruling in load_rulings(list(shown))],
+        "hints": [{"start": start, "end": end, "ruling_id": pk} for (start, end), pk in hints],
     }
 
 

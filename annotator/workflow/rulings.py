@@ -1,12 +1,18 @@
 """Adjudicators' decisions, kept as precedents."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict, Forbidden, NotFound, Refusal
+from annotator.prepared import prepared
 from annotator.projects.models import Membership
+from annotator.projects.tagset import Tagset
 from annotator.workflow.access import visible_rulings
 from annotator.workflow.adjudication import require_adjudicator
 from annotator.workflow.marks import Mark, tidy_mark
@@ -14,9 +20,7 @@ from annotator.workflow.models import Case, Event, Ruling, Stage
 from annotator.workflow.operations import lock_case
 from annotator.workflow.record import load_record
 from ner_engine.document import Range
-from ner_engine.text.clitics import base_forms, name_forms
-from ner_engine.text.mentions import find_mentions
-from ner_engine.text.tokens import tokenize
+from ner_engine.text.mentions import Mentions
 
 LONGEST_NAME = 300  # characters
 _CONTEXT_WORDS = 6
@@ -64,18 +68,57 @@ def delete_ruling(member: Membership, ruling_id: int) -> None:
     ruling.delete()
 
 
-def find_hints(case: Case, rulings: Iterable[Ruling]) -> list[tuple[Range, Ruling]]:
-    """Where names that were ruled on in other documents come up in this one."""
-    elsewhere = [ruling for ruling in rulings if ruling.case_id != case.pk]
-    if not elsewhere:
-        return []
-    text = case.document.text
-    words = {text[start:end] for start, end in tokenize(text)}
-    present = {form for word in words for form in base_forms(word)}
+class Outline(NamedTuple):
+    """Enough of a ruling to choose it by. A project may have thousands, and a page shows a few."""
+
+    id: int
+    case_id: int
+    class_id: int | None  # merges followed
+    name: str
+
+
+@prepared
+def _outlines(member: Membership) -> QuerySet[Ruling, tuple[int, int, int | None, str]]:
+    return visible_rulings(member).values_list("pk", "case", "entity_class", "name")
+
+
+def outlines_for(member: Membership, tagset: Tagset) -> list[Outline]:
+    """Of the rulings that the member may see, newest first."""
     return [
-        (mention, ruling)
-        for ruling in elsewhere
-        for start, end in tokenize(ruling.name)[:1]
-        if present.intersection(name_forms(ruling.name[start:end]))
-        for mention in find_mentions(text, ruling.name)
+        Outline(pk, case_id, class_id and tagset.current[class_id], name)
+        for pk, case_id, class_id, name in _outlines(member)
     ]
+
+
+@prepared
+def load_rulings(ids: list[int]) -> QuerySet[Ruling]:
+    """The ids come from `outlines_for`."""
+    return Ruling.objects.filter(pk__in=ids).select_related("author")
+
+
+def by_class(outlines: Iterable[Outline]) -> dict[int | None, list[int]]:
+    ids = defaultdict(list)
+    for outline in outlines:
+        ids[outline.class_id].append(outline.id)
+    return ids
+
+
+def newest_of_each_class(outlines: Iterable[Outline], most: int) -> list[int]:
+    """The classes take turns, so that a busy one does not crowd the others out."""
+    turns = chain.from_iterable(zip_longest(*by_class(outlines).values()))
+    return list(islice(filter(None, turns), most))
+
+
+def find_hints(case: Case, outlines: Sequence[Outline]) -> list[tuple[Range, int]]:
+    """Where names that were ruled on in other documents come up in this one, and by which ruling.
+
+    Of the rulings that give a name the same class, the newest speaks for all.
+    """
+    newest: dict[tuple[str, int | None], int] = {}
+    for outline in outlines:
+        if outline.case_id != case.pk:
+            newest.setdefault((outline.name, outline.class_id), outline.id)
+    if not newest:
+        return []
+    mentions = Mentions(case.document.text)
+    return [(place, pk) for (name, _class), pk in newest.items() for place in mentions.of(name)]

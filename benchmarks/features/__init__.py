@@ -1,17 +1,18 @@
 """Every page, API route, command and documented Python call, on sites of three sizes.
 
 It prints a Markdown table of them all, and its rows are the targets and whatever misses one.
-A request's time is the median of 3 over HTTP, or of 11 for an annotator, and of fewer if it is slow.
+A request's time is the median of 3 over HTTP, of 11 for an annotator, and of fewer if it is slow.
 
 - No request takes over 300 ms at 800,000 words. The agreement report is apart, with its tables and
   the datasheet that holds them, and so is whatever hashes a password.
 - An annotator's requests cost the same at 8 million words. To allow for noise, that is at most a
-  quarter more, and 2 ms.
+  quarter more, and 2 ms. Search is apart, as are two routes that no page calls: the list of every
+  ruling, and feedback with its count.
 
 Left to other benchmarks: importing a corpus (`exchange`), `select-features` (`selection`), and past
-the small size training (`tagger`, `learning`) and `wifaq agreement` (`reports`). Not run at 8 million
-words: those that train, the consistency review among them, and tagging one document at a time from
-Python. Experiments run only at the small size, and the transformer not at all.
+the small size training (`tagger`, `learning`) and `wifaq agreement` (`reports`). Not run at
+8 million words: whatever trains, the consistency review too, and tagging one document at a time
+from Python. One experiment runs, at the small size, and the transformer does not run at all.
 """
 
 from collections.abc import Iterator, Mapping

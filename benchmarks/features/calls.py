@@ -115,7 +115,8 @@ READS: Final[dict[str, Recipe]] = {
         "GET",
         ADJUDICATOR,
         """team-work progress report report-examples consistency models model playground
-        api:work api:progress api:progress-csv api:progress-xlsx api:report api:report-examples
+        api:work api:report-job api:progress api:progress-csv api:progress-xlsx api:report
+        api:report-examples
         api:report-csv api:report-xlsx api:datasheet api:consistency api:consistency-job api:fixes
         api:learning api:models api:model api:model-errors api:model-comparison""",
     ),
@@ -180,8 +181,11 @@ WRITES: Final[dict[str, Recipe]] = {
     "POST document-flag": _on("new", ADMIN, {"flag": "other"}),
     "POST document-restore": lambda s: Call(ADMIN, document_id=s.flagged()),
     "POST api:restore": lambda s: Call(ADMIN, document_id=s.flagged()),
-    "POST documents-flag": _ticked("new", flag="other"),
-    "POST documents-reopen": _ticked("gold"),
+    "POST api:documents-assign": lambda s: Call(
+        ADMIN, {"documents": [s.at("new")], "user_id": s.user_id}
+    ),
+    **_both("documents-flag", _ticked("new", flag="other")),
+    **_both("documents-reopen", _ticked("gold")),
     "POST documents-export": _ticked("gold", format="jsonl", layer="gold"),
     "POST calibration-start": lambda s: Call(ADMIN, {"count": 1}),
     "POST api:calibration": _ticked("new"),
@@ -191,6 +195,8 @@ WRITES: Final[dict[str, Recipe]] = {
     "POST consistency-fix preview": lambda s: Call(ADJUDICATOR, {"findings": s.findings()}),
     "POST consistency-fix": lambda s: Call(ADJUDICATOR, {"findings": s.findings(), "confirmed": 1}),
     "POST api:fixes": lambda s: Call(ADJUDICATOR, {"findings": s.findings()}),
+    **_both("consistency-dismiss", lambda s: Call(ADJUDICATOR, {"findings": s.findings()})),
+    **_both("consistency-bring-back", lambda s: Call(ADJUDICATOR, {"findings": s.dismissed()})),
     **_plain("POST", ADJUDICATOR, "consistency-undo api:fixes-undo"),
     # Import, export and jobs
     "POST import": lambda s: Call(ADMIN, {"files": s.text_file()}),

@@ -17,7 +17,7 @@ from annotator.jobs.models import Queue
 from annotator.jobs.queries import worker_alive
 from benchmarks.features import calls
 from benchmarks.features.requests import Request, prepare, routes_without_a_call
-from benchmarks.features.scene import Scene, fresh_name
+from benchmarks.features.scene import DOCUMENT, Scene, fresh_name
 from benchmarks.features.sizes import Size, Timing
 from benchmarks.harness import WIFAQ
 from benchmarks.peers.tool import wait_for
@@ -35,13 +35,15 @@ _OF_THE_AGREEMENT_REPORT: Final = {
     "api:report-xlsx",
     "api:datasheet",
 }
-_SEARCHES: Final = {"search", "api:search"}  # `reports` has their targets at 8 million words
+# `reports` has the targets of searches. The others list or count everything, and no page calls them.
+_MAY_GROW: Final = {"search", "api:search", "api:rulings", "api:feedback"}
 
 
 def time_site(site: Site, size: Size) -> Iterator[Timing]:
     if missing := routes_without_a_call():
         raise RuntimeError(f"calls.py lacks {', '.join(missing)}")
     scene = Scene(site.password)
+    scene.builder.add_gold([DOCUMENT] * 100, weeks_ago=0)  # the same feedback at every size
     scene.tidy()
     with httpx.Client(base_url=site.http.base_url, timeout=None, trust_env=False) as http:
         for name in calls.READS:
@@ -81,7 +83,7 @@ def _time(http: httpx.Client, name: str, requests: Iterable[Request]) -> Timing:
             break
     route = name.split()[1]
     unlimited = route in _OF_THE_AGREEMENT_REPORT or name in calls.WITH_A_PASSWORD
-    flat = by_annotator and route not in _SEARCHES
+    flat = by_annotator and route not in _MAY_GROW
     return Timing(name, median(times), None if unlimited else LIMIT, flat)
 
 

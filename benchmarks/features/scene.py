@@ -29,8 +29,9 @@ from annotator.projects.members import set_roles
 from annotator.projects.models import Project, Role
 from annotator.projects.services import create_project
 from annotator.reports.consistency import fixes, reviews
+from annotator.reports.consistency.dismissals import dismiss
 from annotator.reports.consistency.models import Finding, Review
-from annotator.workflow.access import all_layers, own_conferences
+from annotator.workflow.access import open_gold, own_conferences
 from annotator.workflow.adjudication import claim, open_questions
 from annotator.workflow.assignments import send_on, take_back
 from annotator.workflow.calibration import start_round
@@ -96,6 +97,7 @@ class Scene:
         (case,) = self.builder.add_new([DOCUMENT])
         offer(self.project, {case.pk: DOCUMENT.spans}, "import")
         if stage != "new":
+            self.builder.random.seed(0)  # the same mistakes every time
             self.builder.take_to(stage, case, DOCUMENT, [ANNOTATOR, PARTNER])
         return case.pk
 
@@ -163,7 +165,7 @@ class Scene:
         """One for each of the first spans of each gold document, without the wait for a review."""
         counts = dict.fromkeys(("documents", "spans", "tagged_documents"), 1)
         review = Review.objects.get_or_create(project=self.project, defaults=counts)[0]
-        golds = reviews.open_gold(all_layers(self.project)).values_list("case", "spans")
+        golds = open_gold(self.project).values_list("case", "spans")
         rows = chain.from_iterable(((pk, row) for row in spans[:2]) for pk, spans in golds)
         insert([_finding(review, *each) for each in islice(rows, reviews.MOST_FINDINGS)])
         self.job(State.DONE, reviews.JOB)
@@ -174,6 +176,11 @@ class Scene:
         found = [_finding(review, gold.case_id, row) for row in gold.spans[:3]]
         insert(found)
         return [finding.pk for finding in found]
+
+    def dismissed(self) -> list[int]:
+        findings = self.findings()
+        dismiss(self.members[ADJUDICATOR], findings)
+        return findings
 
     @property
     def batch_id(self) -> int:
@@ -187,7 +194,7 @@ class Scene:
         return User.objects.create(username=fresh_name())
 
     def newcomer(self) -> int:
-        return set_roles(self.project, self.stranger(), [Role.ANNOTATOR]).user_id
+        return set_roles(self.project, self.stranger(), [Role.ADJUDICATOR]).user_id
 
     @property
     def username(self) -> str:
