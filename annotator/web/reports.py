@@ -1,6 +1,8 @@
 """The agreement report, its examples, and the progress dashboard."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.core.cache import cache
@@ -42,6 +44,16 @@ def bars(rows: Iterable[tuple[str, int, int | str]]) -> list[Bar]:
     return [Bar(label, value, -(-100 * value // longest), key) for label, value, key in rows]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A report holds a score of objects for each document, and none of them is in a cycle."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @project_page(*REVIEWERS)
 def report(request: HttpRequest, member: Membership) -> HttpResponse:
     shown: dict[str, object] = {"waiting": count_waiting(member.project)}
@@ -63,6 +75,7 @@ def _kept_figures(member: Membership) -> SafeString:
     return SafeString(figures)
 
 
+@_collector_paused()
 def _draw_figures(member: Membership) -> str:
     project = member.project
     report = Report(project, visible_layers(member), hurried=worker_will_count(project))
@@ -82,6 +95,7 @@ def _draw_figures(member: Membership) -> str:
 
 
 @project_page(*REVIEWERS)
+@_collector_paused()
 def report_examples(request: HttpRequest, member: Membership) -> HttpResponse:
     examples = Examples(Report(member.project, visible_layers(member)), request.GET.dict())
     page = paginate(request, examples.document_ids, DOCUMENTS_A_PAGE)

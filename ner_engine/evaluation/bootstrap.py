@@ -34,6 +34,7 @@ class Resampler:
                 picks = generator.integers(documents, size=documents)
                 row[:] = np.bincount(picks, minlength=documents)
             self._weights[:, first : first + _DRAWN_AT_ONCE] = drawn.T
+        self._heaviest = int(self._weights.max(initial=1))
 
     @staticmethod
     @lru_cache(maxsize=4)
@@ -48,7 +49,7 @@ class Resampler:
         """
         total = np.zeros((counts.shape[1], 1 + RESAMPLES))
         # Most counts are small whole numbers, which single precision adds exactly in half the time.
-        largest_sum = np.abs(counts).max(initial=0) * _BLOCK * np.iinfo(np.uint8).max
+        largest_sum = float(np.abs(counts).max(initial=0)) * _BLOCK * self._heaviest
         if largest_sum < _EXACT_IN_FLOAT32 and (counts == np.rint(counts)).all():
             counts = counts.astype(np.float32)
         else:

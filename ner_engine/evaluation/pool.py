@@ -1,15 +1,18 @@
 """The tallies of many documents, laid side by side as arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ner_engine.evaluation import tally
 from ner_engine.evaluation.bootstrap import Floats, Integers, Resampler
 from ner_engine.evaluation.tally import Tally
+
+_DOCUMENTS_A_RUN: Final = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,20 @@ def cross_table(rows: Integers, columns: Integers, counts: Any, shape: tuple[int
     return cells.astype(np.float64, copy=False).reshape(shape)
 
 
+class _Run(NamedTuple):
+    documents: slice
+    facts: NDArray[np.int32]
+    types: NDArray[np.int8]
+    places: NDArray[np.int16]  # of each fact's document in the run
+
+    @classmethod
+    def of(cls, tallies: Sequence[Tally], documents: slice) -> "_Run":
+        own = [counted.facts for counted in tallies[documents]]
+        facts = np.concatenate([np.empty((0, tally.FACT_WIDTH), np.int32), *own])
+        places = np.repeat(np.arange(len(own), dtype=np.int16), np.fromiter(map(len, own), int))
+        return cls(documents, facts, facts[:, tally.TYPE].astype(np.int8), places)
+
+
 class Pool:
     def __init__(self, documents: Iterable[Compared]) -> None:
         self.documents = sorted(documents, key=lambda document: document.tally.checksum)
@@ -58,11 +75,11 @@ class Pool:
         self.pairs = self.layers * (self.layers - 1) // 2
         self.document_of = np.repeat(np.arange(len(tallies)), self.pairs)  # each pairing's
 
-        empty = np.empty((0, tally.FACT_WIDTH), np.int32)
-        self._facts = np.concatenate([empty, *(counted.facts for counted in tallies)])
-        self._types = self._facts[:, tally.TYPE].astype(np.int8)
-        sizes = np.array([len(counted.facts) for counted in tallies], int)
-        self._fact_documents = np.repeat(np.arange(len(tallies), dtype=np.int32), sizes)
+        self._runs = [
+            _Run.of(tallies, slice(first, first + _DOCUMENTS_A_RUN))
+            for first in range(0, len(tallies) or 1, _DOCUMENTS_A_RUN)
+        ]
+        self._first_pairing = _starts(self.pairs)
         numbers = {None: 0} | {label: number for number, label in enumerate(self.labels, 1)}
         self._classes = np.array(
             [numbers[label] for counted in tallies for label in (None, *counted.labels)], int
@@ -74,19 +91,23 @@ class Pool:
         return Resampler.of(len(self.documents))
 
     def rows(self, fact_type: int) -> Rows:
-        chosen = np.flatnonzero(self._types == fact_type)
-        facts, documents = self._facts.take(chosen, 0), self._fact_documents.take(chosen)
-        first_class = self._first_class.take(documents)
-        detail = facts[:, tally.DETAIL].astype(np.int64)
-        if fact_type in (tally.MATCHED, tally.TOKEN):
-            detail = self._classes.take(first_class + detail)
-        return Rows(
-            _starts(self.pairs).take(documents) + facts[:, tally.PAIR],
-            documents.astype(np.int64),
-            self._classes.take(first_class + facts[:, tally.CLASS]),
-            detail,
-            facts[:, tally.COUNT].astype(np.int64),
-        )
+        parts = (rows for _documents, rows in self.runs(fact_type))
+        return Rows(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def runs(self, fact_type: int) -> Iterator[tuple[slice, Rows]]:
+        """The same for a run of documents at a time, which fits in the processor's cache."""
+        for run in self._runs:
+            chosen = np.flatnonzero(run.types == fact_type)
+            facts, documents = run.facts.take(chosen, 0), run.places.take(chosen)
+            documents = documents.astype(np.int64) + run.documents.start
+            first_class = self._first_class.take(documents)
+            detail = facts[:, tally.DETAIL].astype(np.int64)
+            if fact_type in (tally.MATCHED, tally.TOKEN):
+                detail = self._classes.take(first_class + detail)
+            pairings = self._first_pairing.take(documents) + facts[:, tally.PAIR]
+            labels = self._classes.take(first_class + facts[:, tally.CLASS])
+            counts = facts[:, tally.COUNT].astype(np.int64)
+            yield run.documents, Rows(pairings, documents, labels, detail, counts)
 
     def by_class(self, pairings: Integers, labels: Integers, counts: Any) -> Floats:
         """A row for each pairing and a column for each class, the first being "no span"."""
@@ -94,7 +115,7 @@ class Pool:
 
     def by_document(self, counts: Floats) -> Floats:
         """Add up the rows of each document's pairings."""
-        return np.add.reduceat(counts, _starts(self.pairs)) if len(counts) else counts
+        return np.add.reduceat(counts, self._first_pairing) if len(counts) else counts
 
 
 def _starts(sizes: Integers) -> Integers:

@@ -4,34 +4,26 @@ The documents make one continuum, but a gap ends with its document, since no spa
 two. So the figure does not depend on the order of the documents.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ner_engine.evaluation import tally
-from ner_engine.evaluation.bootstrap import Floats, divide
+from ner_engine.evaluation.bootstrap import Floats, Integers, divide
 from ner_engine.evaluation.pool import Pool, Rows, cross_table
+
+_SUMS = 6  # over documents, for each class
 
 
 def unitizing_alpha(pool: Pool) -> tuple[Floats, Floats]:
     """Its samples over all classes, and a column of them for each class."""
-    characters = np.array([document.tally.characters for document in pool.documents], float)
-    units, distances = pool.rows(tally.UNIT), pool.rows(tally.DISTANCE)
-    lengths = units.detail.astype(np.float64)
-
-    def by_class(rows: Rows, values: Floats | float) -> Floats:
-        shape = (len(pool.documents), len(pool.labels) + 1)
-        return cross_table(rows.document, rows.label, rows.counts * values, shape)[:, 1:]
-
-    counts = [
-        by_class(distances, distances.detail.astype(np.float64) ** 2) / pool.pairs[:, None],
-        by_class(units, 1.0),
-        by_class(units, lengths * (lengths - 1) * (2 * lengths - 1) / 3),
-        by_class(units, lengths * (lengths - 1)),
-        *_placements(pool, units, characters),
-    ]
-    table = np.column_stack([characters, characters * pool.layers, *counts])
+    characters = np.array([document.tally.characters for document in pool.documents], int)
+    table = np.zeros((len(characters), 2 + _SUMS * len(pool.labels)))
+    table[:, 0], table[:, 1] = characters, characters * pool.layers
+    _count(pool, characters, *np.hsplit(table[:, 2:], _SUMS))
     sums = pool.resampler.sums(np.arange(len(table)), table)
     length, positions = sums[:, :1], sums[:, 1:2]
-    distance, number, overlaps, within, by_unit, by_gap = np.hsplit(sums[:, 2:], len(counts))
+    distance, number, overlaps, within, by_unit, by_gap = np.hsplit(sums[:, 2:], _SUMS)
     # A sum over pairs of a unit and a gap is no sum over documents. The product of its two margins
     # gives it exactly for the corpus, and to the first order for a resample.
     placements = np.nan_to_num(divide(by_unit * by_gap, by_unit[:1]))
@@ -42,32 +34,67 @@ def unitizing_alpha(pool: Pool) -> tuple[Floats, Floats]:
     return 1 - divide(observed.sum(axis=1), expected.sum(axis=1)), 1 - divide(observed, expected)
 
 
-def _placements(pool: Pool, units: Rows, characters: Floats) -> tuple[Floats, Floats]:
+def _count(pool: Pool, characters: Integers, *tables: Floats) -> None:
+    """Fills the tables, each of which has a row for a document and a column for a class."""
+    distance, number, overlaps, within, by_unit, by_gap = tables
+    for run, rows in pool.runs(tally.DISTANCE):
+        squares = rows.detail.astype(np.float64) ** 2
+        distance[run] = _by_class(pool, run, rows, squares) / pool.pairs[run, None]
+    units = list(pool.runs(tally.UNIT))
+    placements = _Placements([rows for _run, rows in units], len(pool.labels))
+    for run, gaps in pool.runs(tally.GAP):
+        # A document without the class is one whole gap for each of its annotators.
+        places, columns = np.nonzero(_by_class(pool, run, gaps, 1.0) == 0)
+        documents = places + run.start
+        bare = Rows(
+            documents, documents, columns + 1, characters[documents], pool.layers[documents]
+        )
+        for rows in (gaps, bare):
+            by_gap[run] += _by_class(pool, run, rows, placements.add_gaps(rows))
+    of_unit = placements.of_units()
+    for run, rows in units:
+        lengths = rows.detail.astype(np.float64)
+        inside = lengths * (lengths - 1)
+        number[run] = _by_class(pool, run, rows, 1.0)
+        overlaps[run] = _by_class(pool, run, rows, inside * (2 * lengths - 1) / 3)
+        within[run] = _by_class(pool, run, rows, inside)
+        by_unit[run] = _by_class(pool, run, rows, of_unit[rows.label, rows.detail])
+
+
+def _by_class(pool: Pool, run: slice, rows: Rows, values: Floats | float) -> Floats:
+    shape = (len(pool.layers[run]), len(pool.labels) + 1)
+    return cross_table(rows.document - run.start, rows.label, rows.counts * values, shape)[:, 1:]
+
+
+class _Placements:
     """For each class, length² times the places where a unit fits in a gap, over all of both.
 
-    It is shared out among the documents twice: by the unit's document, and by the gap's.
+    That is l² · max(0, g - l + 1). Running sums over lengths share it out among the gaps, and
+    again among the units. Each table has a row for a class and a column for a length.
     """
-    gaps, classes = pool.rows(tally.GAP), len(pool.labels) + 1
-    shape = (len(pool.documents), classes)
-    # A document without the class is one whole gap for each of its annotators.
-    documents, labels = np.nonzero(cross_table(gaps.document, gaps.label, None, shape) == 0)
-    whole = characters.astype(np.int64)[documents]
-    bare = Rows(documents, documents, labels, whole, pool.layers[documents])
 
-    # The margins of l² · max(0, g - l + 1), by running sums over lengths, a row for each class.
-    lengths = np.arange(units.detail.max(initial=0) + 1, dtype=np.float64)
-    by_length = (classes, len(lengths))
-    squares = cross_table(units.label, units.detail, units.counts, by_length) * lengths**2
-    short_squares, short_cubes = squares.cumsum(axis=1), (squares * lengths).cumsum(axis=1)
-    by_gap, long_enough, room = np.zeros(shape), np.zeros(by_length), np.zeros(by_length)
-    for rows in (gaps, bare):
-        capped, places = np.clip(rows.detail, 0, len(lengths) - 1), rows.detail + 1.0
-        long_enough += cross_table(rows.label, capped, rows.counts, by_length)
-        room += cross_table(rows.label, capped, rows.counts * places, by_length)
-        cells = rows.label * len(lengths) + capped
-        fits = places * short_squares.take(cells) - short_cubes.take(cells)
-        by_gap += cross_table(rows.document, rows.label, rows.counts * fits, shape)
-    long_enough, room = (table[:, ::-1].cumsum(axis=1)[:, ::-1] for table in (long_enough, room))
-    fits = (lengths**2 * (room - lengths * long_enough))[units.label, units.detail]
-    by_unit = cross_table(units.document, units.label, units.counts * fits, shape)
-    return by_unit[:, 1:], by_gap[:, 1:]
+    def __init__(self, units: Sequence[Rows], classes: int) -> None:
+        longest = max(rows.detail.max(initial=0) for rows in units)
+        self._lengths = np.arange(longest + 1, dtype=np.float64)
+        self._shape = (classes + 1, len(self._lengths))
+        squares, self._gaps, self._room = np.zeros((3, *self._shape))
+        for rows in units:
+            squares += cross_table(rows.label, rows.detail, rows.counts, self._shape)
+        squares *= self._lengths**2
+        self._squares, self._cubes = (
+            squares.cumsum(axis=1),
+            (squares * self._lengths).cumsum(axis=1),
+        )
+
+    def add_gaps(self, gaps: Rows) -> Floats:
+        """Returns each one's share."""
+        capped, places = np.clip(gaps.detail, 0, len(self._lengths) - 1), gaps.detail + 1.0
+        self._gaps += cross_table(gaps.label, capped, gaps.counts, self._shape)
+        self._room += cross_table(gaps.label, capped, gaps.counts * places, self._shape)
+        cells = gaps.label * len(self._lengths) + capped
+        return places * self._squares.take(cells) - self._cubes.take(cells)
+
+    def of_units(self) -> Floats:
+        """The share of a unit of each class and length, once every gap is added."""
+        gaps, room = (each[:, ::-1].cumsum(axis=1)[:, ::-1] for each in (self._gaps, self._room))
+        return self._lengths**2 * (room - self._lengths * gaps)

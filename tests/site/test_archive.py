@@ -145,7 +145,7 @@ def altered(content, member, change):
 @pytest.mark.parametrize(
     ("member", "old", "new", "said"),
     [
-        (layout.HEADER, b'"version": 1,\n  "slug', b'"version": 99,\n  "slug', "newer Wifaq"),
+        (layout.HEADER, b'archive",\n  "version": ', b'archive",\n  "version": 9', "newer Wifaq"),
         (layout.HEADER, b'"documents": 1', b'"documents": 2', "1 of its 2 documents"),
         (layout.DOCUMENTS, b"[[4,8,", b"[[4,80,", "does not fit"),
         (layout.DOCUMENTS, b'"stage":"annotation"', b'"stage":"lost"', "damaged"),
