@@ -81,7 +81,7 @@ def backlog(project: Project) -> QuerySet[Layer]:
     return all_layers(project).filter(pk__in=Layer.objects.filter(indexed=False).values("pk"))
 
 
-def catch_up(project: Project, progress: Callable[[float], object] = float) -> None:
+def catch_up(project: Project, progress: Callable[[float], object] = lambda share: None) -> None:
     ids = list(backlog(project).order_by("case").values_list("pk", flat=True))
     for first in range(0, len(ids), _LAYERS_A_WRITE):
         progress(first / len(ids))
