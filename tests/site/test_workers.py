@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from django.urls import reverse
 
 import tests.sample_tasks  # noqa: F401
-from annotator.accounts.models import ApiToken, User
+from annotator.accounts.models import User
 from annotator.accounts.services import create_user
 from annotator.accounts.tokens import create_token
 from annotator.cli.jobs import see_through
@@ -18,7 +19,9 @@ from annotator.jobs.broker import celery_app, ring
 from annotator.jobs.models import Job, State, Worker
 from annotator.jobs.queries import worker_alive
 from annotator.jobs.services import ask_worker, cancel, enqueue, wait_for
+from annotator.workflow.models import Layer
 from benchmarks.services import Redis
+from tests.cast import add_document, annotate, join
 from tests.servers import PATIENCE, service, wait_until
 
 
@@ -200,24 +203,30 @@ def test_a_command_brings_its_own_worker():
     assert not worker_alive()
 
 
-def test_op1_five_people_write_while_an_import_and_a_training_run(site, gate):
+def test_op1_five_people_save_while_an_import_and_a_training_run(site, gate, project):
     create_user("root", admin=True)
-    secrets = [create_token(create_user(f"person{number}"), "first")[1] for number in range(5)]
+    people = [join(project, f"person{number}", "annotator") for number in range(5)]
+    drafts = [
+        annotate(add_document(project, f"{'سالم ' * 20}{person}"), person, submit=False)
+        for person in people
+    ]
+    secrets = [create_token(person, "first")[1] for person in people]
     server = site.serve()
     training = enqueue("sample-train", {"until": str(gate)})
     trainer_of(training)
     importing = enqueue("sample-import", {"batches": 40})
 
-    def write(secret):
+    def label_every_name(secret, draft):
         with httpx.Client(headers={"Authorization": f"Bearer {secret}"}, trust_env=False) as api:
-            url = f"{server.url}/api/me/tokens/"
-            return [api.post(url, json={"name": "new"}, timeout=PATIENCE) for _ in range(20)]
+            url = server.url + reverse("api:layer-edits", args=[draft.pk])
+            for number in range(20):
+                name = {"start": 5 * number, "end": 5 * number + 4, "label": "PER"}
+                edit = {"op_id": str(number), "version": draft.version + number, "add": [name]}
+                api.post(url, json=edit, timeout=PATIENCE).raise_for_status()
 
-    with ThreadPoolExecutor(5) as people:
-        statuses = [answer.status_code for each in people.map(write, secrets) for answer in each]
+    with ThreadPoolExecutor(5) as threads:
+        list(threads.map(label_every_name, secrets, drafts))
     gate.touch()
-
-    assert statuses == [201] * 100
-    assert ApiToken.objects.filter(name="new").count() == 100
+    assert [len(layer.spans) for layer in Layer.objects.all()] == [20] * 5
     assert (ended(importing).state, importing.attempts, ended(training).result) == ("done", 1, 1)
     assert User.objects.filter(username__startswith="imported").count() == 4000

@@ -1,5 +1,7 @@
 import pytest
 
+from annotator.exchange.exporting import Export
+from annotator.learning.gold import load_gold
 from annotator.workflow.access import all_layers, gold_of
 from annotator.workflow.feedback import feedback_on, judged_layers
 from annotator.workflow.models import Layer, Stage
@@ -30,10 +32,14 @@ def test_a_clean_document_is_still_checked_and_takes_one_step(case, amal, badr, 
 
 def test_tw8_a_document_with_no_entities_is_finished(project, amal, badr, chadi):
     case = add_document(project, "الجو جميل اليوم")
+    add_document(project, "خبر لم يقرأه أحد")
     annotate(case, amal)
     annotate(case, badr)
     adjudicate(case, chadi)
     assert [layer.spans for layer in gold_of(all_layers(project))] == [[]]
+    (exported,) = Export(project, all_layers(project)).documents()
+    assert (exported.text, exported.labelled) == (case.document.text, True)
+    assert list(load_gold(project).train) == [case.pk]
 
 
 def test_open_questions_need_a_decision(disputed, chadi):

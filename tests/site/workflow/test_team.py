@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 
 from annotator.errors import Conflict, Refusal
+from annotator.exchange.exporting import Export
 from annotator.projects.classes import edit_class, merge_class
 from annotator.workflow.access import all_layers, corpus_layers
 from annotator.workflow.assignments import assign, take_back
@@ -131,7 +132,10 @@ def test_tw5_a_leavers_submitted_work_stays_and_their_draft_is_freed(project, am
     annotate(done, badr, SALIM)
     assert Caller(huda).next() == Caller(badr).next() == ("annotate", unfinished.pk)
     assert Caller(chadi).get("adjudication", done.pk)["sources"][0]["name"] == "amal"
-    assert corpus_layers(all_layers(project)).filter(owner=amal, kind="annotation").count() == 1
+    assert Caller(chadi).get("report", "news")["compared"] == [done.pk]
+    assert Caller(chadi).get("documents", "news", annotator=amal.pk)["count"] == 1
+    (exported,) = Export(project, all_layers(project), "annotator:amal").documents()
+    assert [span.label for span in exported.spans] == ["PER"]
 
 
 @pytest.mark.parametrize(
