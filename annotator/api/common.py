@@ -1,5 +1,6 @@
 """What the routes share."""
 
+from collections.abc import Iterable
 from typing import Any, Final
 
 from django.core.paginator import Page
@@ -10,6 +11,8 @@ from rest_framework.request import Request
 from annotator.api.auth import user_of
 from annotator.projects.access import REVIEWERS, access_project
 from annotator.projects.models import Membership, Role
+from annotator.projects.tagset import Tagset
+from annotator.workflow.marks import Mark
 
 CONTEXT: Final = 60  # characters on each side of a quoted place
 
@@ -40,3 +43,7 @@ def in_context(text: str, start: int, end: int) -> dict[str, Any]:
         "text": text[start:end],
         "after": text[end : end + CONTEXT],
     }
+
+
+def as_offsets(marks: Iterable[Mark], tagset: Tagset) -> list[dict[str, object]]:
+    return [{"start": m.start, "end": m.end, "label": tagset.code[m.class_id]} for m in marks]

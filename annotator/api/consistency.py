@@ -12,17 +12,14 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
+from annotator.api.common import as_offsets, in_context, page_counts, reviewer_of
 from annotator.api.jobs import JobSerializer, job_response
-from annotator.api.reports import in_context
 from annotator.api.shapes import note, number, parse
 from annotator.errors import NotFound
-from annotator.projects.access import REVIEWERS, access_project
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
 from annotator.reports.consistency import dismissals, fixes, reviews
 from annotator.reports.consistency.models import Finding
-from annotator.reports.search.concordance import as_offsets
 
 TAGS = ["consistency"]
 FINDINGS_A_PAGE = 100
@@ -45,10 +42,6 @@ class ChosenFixes(ChosenFindings):
     preview = serializers.BooleanField(default=False, help_text="Answer, and change nothing.")
 
 
-def _reviewer(request: Request, slug: str) -> Membership:
-    return access_project(user_of(request), slug, *REVIEWERS)
-
-
 def _steps(member: Membership, plan: fixes.Plan) -> list[dict[str, Any]]:
     tagset = Tagset.of(member.project.pk)
     return [
@@ -69,7 +62,7 @@ def _steps(member: Membership, plan: fixes.Plan) -> list[dict[str, Any]]:
 @api_view(["GET", "POST"])
 def consistency(request: Request, slug: str) -> Response:
     """POST starts a review. GET gives the last one's findings, the likeliest mistakes first."""
-    member = _reviewer(request, slug)
+    member = reviewer_of(request, slug)
     if request.method == "POST":
         return job_response(request, reviews.start_review(member), 202)
     given, review = parse(FindingQuery, request), reviews.latest_review(member.project)
@@ -79,9 +72,7 @@ def consistency(request: Request, slug: str) -> Response:
     return Response(
         {
             "reviewed_at": review and review.created_at,
-            "count": pages.count,
-            "page": page.number,
-            "pages": pages.num_pages,
+            **page_counts(page),
             "findings": _steps(member, fixes.plan_changes(member, page)),
         }
     )
@@ -91,7 +82,7 @@ def consistency(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def review_job(request: Request, slug: str) -> Response:
     """The job of the latest review."""
-    job = reviews.latest_job(_reviewer(request, slug).project)
+    job = reviews.latest_job(reviewer_of(request, slug).project)
     if job is None:
         raise NotFound(_("There is no such job."))
     return job_response(request, job)
@@ -102,7 +93,7 @@ def review_job(request: Request, slug: str) -> Response:
 @api_view(["GET", "POST"])
 def fix_batches(request: Request, slug: str) -> Response:
     """POST fixes findings as one batch. A change that cannot be made says why in `skipped`."""
-    member = _reviewer(request, slug)
+    member = reviewer_of(request, slug)
     if request.method == "GET":
         columns = ("id", "reason", "created_by", "created_at", "in_force")
         return Response({"batches": list(fixes.batches_of(member.project).values(*columns))})
@@ -117,7 +108,7 @@ def fix_batches(request: Request, slug: str) -> Response:
 @extend_schema(tags=TAGS, request=None, responses=OpenApiTypes.OBJECT)
 @api_view(["POST"])
 def undo_batch(request: Request, slug: str, batch_id: int) -> Response:
-    member = _reviewer(request, slug)
+    member = reviewer_of(request, slug)
     return Response({"changes": _steps(member, fixes.undo(member, batch_id))})
 
 
@@ -125,7 +116,7 @@ def undo_batch(request: Request, slug: str, batch_id: int) -> Response:
 @api_view(["POST"])
 def dismiss(request: Request, slug: str) -> Response:
     """Marks findings as correct as they are. They stay away until the gold there changes."""
-    dismissals.dismiss(_reviewer(request, slug), parse(ChosenFindings, request)["findings"])
+    dismissals.dismiss(reviewer_of(request, slug), parse(ChosenFindings, request)["findings"])
     return Response(status=204)
 
 
@@ -133,7 +124,7 @@ def dismiss(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def bring_back(request: Request, slug: str) -> Response:
     """Lists dismissed findings again."""
-    dismissals.bring_back(_reviewer(request, slug), parse(ChosenFindings, request)["findings"])
+    dismissals.bring_back(reviewer_of(request, slug), parse(ChosenFindings, request)["findings"])
     return Response(status=204)
 
 

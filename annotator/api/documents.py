@@ -9,12 +9,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
-from annotator.api.common import reviewer_of
+from annotator.api.common import admin_of, member_of, page_counts, reviewer_of
 from annotator.api.search import TAGS, FilterQuery, page_size, query_text
 from annotator.api.shapes import note, number, parse
-from annotator.projects.access import access_project
-from annotator.projects.models import Role
 from annotator.projects.queries import find_member
 from annotator.reports.search.documents import describe, find_documents
 from annotator.reports.search.filters import Filters
@@ -67,19 +64,18 @@ def _answer(outcome: bulk.Outcome) -> Response:
 @api_view(["GET"])
 def documents(request: Request, slug: str) -> Response:
     """A page of documents, in the order of import."""
-    member, given = access_project(user_of(request), slug), parse(DocumentQuery, request)
+    member, given = member_of(request, slug), parse(DocumentQuery, request)
     filters = Filters.among(given)
     ids = find_documents(member, filters, given["title"], duplicates=given["duplicates"])
     pages = Paginator(ids, given["page_size"])
     page = pages.get_page(given["page"])
-    counts = {"count": pages.count, "page": page.number, "pages": pages.num_pages}
-    return Response({**counts, "documents": describe(member, page)})
+    return Response({**page_counts(page), "documents": describe(member, page)})
 
 
 @extend_schema(tags=TAGS, request=BulkAssignment, responses=BulkOutcome)
 @api_view(["POST"])
 def assign_documents(request: Request, slug: str) -> Response:
-    member = access_project(user_of(request), slug, Role.ADMIN)
+    member = admin_of(request, slug)
     given, project = parse(BulkAssignment, request), member.project
     user = find_member(project, given["user_id"]).user
     return _answer(

@@ -8,12 +8,10 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.auth import user_of
-from annotator.api.reports import in_context
+from annotator.api.common import as_offsets, in_context, member_of
 from annotator.api.shapes import number, parse
 from annotator.corpus.models import Split
-from annotator.projects.access import access_project
-from annotator.reports.search.concordance import CURSOR, LONGEST_QUERY, PAGE, Search, as_offsets
+from annotator.reports.search.concordance import CURSOR, LONGEST_QUERY, PAGE, Search
 from annotator.reports.search.filters import Filters
 from annotator.workflow.models import Stage
 
@@ -52,7 +50,7 @@ class SearchQuery(FilterQuery):
 @api_view(["GET"])
 def search(request: Request, slug: str) -> Response:
     """A page of hits in the order of import, and the cursor of the next page or null."""
-    member, given = access_project(user_of(request), slug), parse(SearchQuery, request)
+    member, given = member_of(request, slug), parse(SearchQuery, request)
     searching = Search(member, Filters.among(given), given["q"], exact=given["exact"])
     results = searching.page(given["cursor"], given["page_size"])
     hits = [

@@ -32,6 +32,7 @@ _ALIF: Final = "\N{ARABIC LETTER ALEF}"
 _BASE: Final = 0x9E3779B97F4A7C15
 _INVERSE: Final = pow(_BASE, -1, 2**64)
 _NOT_ONE_LETTER: Final = 1
+_PART_SIZES: Final = range(50_000, 400_000)  # characters
 
 
 @lru_cache(maxsize=100_000)
@@ -48,15 +49,22 @@ def _folded_letter(code: int) -> int:
 _FOLDED: Final = CharacterTable(_folded_letter, np.uint32)
 
 
+@lru_cache(maxsize=2)  # an import needs the same for each of its parts
 def _powers(base: int, count: int) -> NDArray[np.uint64]:
     return np.cumprod(np.full(count, base, np.uint64), dtype=np.uint64)
+
+
+def _first_powers(base: int, count: int) -> NDArray[np.uint64]:
+    if count in _PART_SIZES:
+        return _powers(base, _PART_SIZES.stop)[:count]
+    return _powers.__wrapped__(base, count)
 
 
 def _terms(codes: Codes, starts: Offsets, ends: Offsets) -> Codes:
     """From polynomial hashes, modulo 2**64, of slices of one running sum."""
     sums = np.zeros(len(codes) + 1, np.uint64)
-    np.cumsum(_powers(_BASE, len(codes)) * codes, out=sums[1:])
-    inverses, to_ends = _powers(_INVERSE, len(codes) + 1), sums[ends]
+    np.cumsum(_first_powers(_BASE, len(codes)) * codes, out=sums[1:])
+    inverses, to_ends = _first_powers(_INVERSE, len(codes) + 1), sums[ends]
     whole, ending = (
         (to_ends - sums[firsts]) * inverses[firsts] * np.uint64(_BASE)
         for firsts in (starts, np.maximum(starts, ends - _ENDING_LETTERS))

@@ -196,7 +196,3 @@ def _words_of(query: str) -> tuple[str, ...]:
     """Quotation marks round the whole query only say that it is a phrase."""
     words = tuple(word for start, end in tokenize(query) if fold(word := query[start:end]))
     return words[1:-1] if len(words) > 2 and {words[0], words[-1]} <= _QUOTES else words
-
-
-def as_offsets(marks: Sequence[Mark], tagset: Tagset) -> list[dict[str, object]]:
-    return [{"start": m.start, "end": m.end, "label": tagset.code[m.class_id]} for m in marks]
