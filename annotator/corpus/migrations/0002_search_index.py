@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -5,7 +7,7 @@ from annotator.corpus.buckets import by_bucket, pack
 from annotator.corpus.index import stored_tokens
 
 
-def index_texts(apps, schema_editor):
+def index_texts(apps: Any, _schema_editor: object) -> None:
     """The terms have changed, so the index is made again from the texts."""
     TextBucket = apps.get_model('corpus', 'TextBucket')
     for batch in apps.get_model('corpus', 'Batch').objects.all():
