@@ -70,6 +70,7 @@ def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
         quicker = bench.baseline("ap", train, test)
         yield from _compare("ANERcorp, peer ap", ours, quicker, f1=None, speed_up=None)
         yield from _tagging(bench, data, int(_RAW_WORDS * scale), ours.model, theirs.model)
+        yield from _start_up(bench, ours.model)
 
         maxent = bench.train("maxent", train, test, "--learner", "maxent", "--features", "cicero")
         peer = bench.baseline("maxent", train, test)
@@ -127,6 +128,21 @@ def _tagging(bench: Bench, data: Path, size: int, ours: Path, theirs: Path) -> I
     bench.wifaq("train", items, "-o", wide)
     own = speed(bench.wifaq, "tag", plain, "--model", wide)
     yield Row("tagging that one file with 18 classes and the rules", own, "words/s")
+
+
+def _start_up(bench: Bench, model: Path) -> Iterator[Row]:
+    short = bench.write("short.jsonl", texts.take_words(read_news_items(), 300), "jsonl")
+    yield Row("wifaq --help", bench.wifaq("--help").seconds, "s", target=0.3)
+    for name, arguments in {
+        "the rules": (),
+        "a model": ("--model", model),
+        "a model of 18 classes": ("--model", bench.folder / "wide.wifaq"),
+    }.items():
+        with TemporaryDirectory() as empty:
+            first = Bench(Path(empty)).wifaq("tag", short, *arguments)
+        figure = f"tagging one short file with {name}"
+        yield Row(f"{figure}, first after install", first.seconds, "s", target=2)
+        yield Row(figure, bench.wifaq("tag", short, *arguments).seconds, "s", target=2)
 
 
 def _wikifane(bench: Bench, data: Path, scale: float) -> Iterator[Row]:

@@ -143,8 +143,10 @@ def join_clitics(tokens: Tokens) -> Tokens:
 
     A model trained on a corpus with split clitics can then tag ordinary text, and the reverse.
     """
-    kinds = [(word in _PROCLITICS, word in _ENCLITICS) for word in tokens.plain]
-    is_proclitic, is_enclitic = np.array(kinds, bool).reshape(-1, 2).T[:, tokens.ids]
+    is_proclitic, is_enclitic = (
+        np.fromiter(map(clitics.__contains__, tokens.plain), bool).take(tokens.ids)
+        for clitics in (_PROCLITICS, _ENCLITICS)
+    )
     attached = np.zeros(len(tokens) + 1, bool)  # to the token before
     attached[1:-1] = is_proclitic[:-1] | is_enclitic[1:]
     attached[1:-1] &= tokens.starts[1:] - tokens.ends[:-1] <= 1
@@ -160,10 +162,10 @@ def join_clitics(tokens: Tokens) -> Tokens:
 
     bounds = np.flatnonzero(~attached)
     joined = np.flatnonzero(np.diff(bounds) > 1)
-    old_ids, ids = tokens.ids.tolist(), tokens.ids[bounds[:-1]]
+    ids = tokens.ids[bounds[:-1]]
     numbers = defaultdict(count(len(tokens.words)).__next__, zip(tokens.words, count()))
     ids[joined] = [
-        numbers[attach([tokens.words[word] for word in old_ids[first:stop]])]
+        numbers[attach([tokens.words[word] for word in tokens.ids[first:stop].tolist()])]
         for first, stop in zip(bounds[joined].tolist(), bounds[joined + 1].tolist(), strict=True)
     ]
     words = list(numbers)

@@ -121,20 +121,17 @@ class Inputs:
             return
         for folder, folders, files in os.walk(path):
             folders[:] = sorted(part for part in folders if not _is_clutter(part))
-            for file in (Path(folder, part) for part in sorted(files) if not _is_clutter(part)):
-                if file.is_file():
-                    relative = PurePosixPath(_printable(file.relative_to(path).as_posix()))
+            here = Path(folder)
+            inside = PurePosixPath(_printable(here.relative_to(path).as_posix()))
+            for part in sorted(files):
+                if not _is_clutter(part) and (file := here / part).is_file():
+                    relative = inside / _printable(part)
                     yield self._file(file, f"{name.rstrip('/')}/{relative}", relative, item)
 
     def _file(self, path: Path, name: str, relative: PurePosixPath, item: Input) -> Source:
         self._count(name, files=1)
-        return replace(
-            Source.on_disk(path),
-            name=name,
-            relative=relative,
-            given_encoding=self._encoding,
-            annotator=item.annotator,
-        )
+        size, opener = path.stat().st_size, partial(path.open, "rb")
+        return Source(name, relative, size, opener, self._encoding, annotator=item.annotator)
 
     def _open(self, source: Source, depth: int = 0) -> Iterator[Source]:
         """The source itself, or its members if it is an archive."""

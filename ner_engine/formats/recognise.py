@@ -38,7 +38,7 @@ _UNKNOWN: Final = "the format is not one that Wifaq knows; name it if it is"
 def recognise(reading: Reading, stated: str | None) -> str | None:
     """The format, or None for a file in a folder or zip that is no part of the corpus."""
     source = reading.source
-    start = source.first_bytes(1000)
+    start = source.sample[:1000]
     if start.startswith(b"PK\x03\x04"):
         return office_format(source)
     cause = next((why for magic, why in _UNREADABLE.items() if start.startswith(magic)), None)

@@ -66,13 +66,17 @@ class Source:
         with self.open() as stream:
             return stream.read(count)
 
+    @property
+    def sample(self) -> bytes:
+        return _sample(self)
+
     @cached_property
     def encoding(self) -> str:
         if self.given_encoding:
             return self.given_encoding
         from charset_normalizer import from_bytes
 
-        sample = _sample(self).translate(_AS_SPACES)
+        sample = self.sample.translate(_AS_SPACES)
         match = from_bytes(sample, steps=8, chunk_size=64, cp_isolation=_ENCODINGS).best()
         if match is None:
             cause = "this is not text in a known encoding; save it as UTF-8, or name its encoding"
@@ -81,8 +85,8 @@ class Source:
 
     def chunks(self, newline: str | None = "") -> Iterator[str]:
         """The text in pieces, without a byte order mark. `newline` is as for `open`."""
-        is_sampled = self.size < _SAMPLE_BYTES and len(_sample(self)) == self.size
-        with io.BytesIO(_sample(self)) if is_sampled else self.open() as stream:
+        is_sampled = 0 < self.size < _SAMPLE_BYTES  # a device may state no size
+        with io.BytesIO(self.sample) if is_sampled else self.open() as stream:
             text = io.TextIOWrapper(stream, self.encoding, newline=newline)
             try:
                 chunk = text.read(_CHUNK).removeprefix("\ufeff")
@@ -138,7 +142,7 @@ class Source:
 def _sample(source: Source) -> bytes:
     """The file's start, which ends between characters in UTF-8 and UTF-16 alike."""
     with source.open() as stream:
-        sample = stream.read(_SAMPLE_BYTES)
+        sample = stream.read(min(source.size, _SAMPLE_BYTES))
     if len(sample) < _SAMPLE_BYTES:
         return sample
     ends = (end for end in range(len(sample), 0, -2) if sample[end - 1] <= ord(" "))

@@ -12,7 +12,10 @@ from ner_engine.tagging_scheme import clean_tag
 DOCUMENT_MARK: Final = "-DOCSTART-"
 _SEPARATORS: Final = ("\t", None, ",", ";", "|")  # None is any white space
 _CHUNKS: Final = frozenset("NP VP PP ADJP ADVP SBAR PRT INTJ CONJP LST UCP NC VC PC".split())  # noqa: SIM905
-_TAG_LIKE: Final = re.compile(r"[Oo](?![A-Za-z])|[BIESLUMbieslum]-|0$", re.MULTILINE)
+# O, B- and the like, or 0. It opens with one character set, so that the search skips Arabic.
+_TAG_LIKE: Final = re.compile(
+    r"[OoBIESLUMbieslum0](?:(?<=[Oo])(?![A-Za-z])|(?<![Oo0])-|(?<=0)$)", re.MULTILINE
+)
 # Not tags, but enough to say that a file is meant as columns, so that its tags are asked about.
 _NEARLY_TAG: Final = re.compile(r"[0BI]|[BIES]_[A-Z]\w*|[A-Z]\w*[-_][BIES]")
 _TAG_FIRST: Final = re.compile(r"(O|[BIESLUM]-[\w.-]+)([\t,;|]| +)(.+)")

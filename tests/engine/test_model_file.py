@@ -142,7 +142,8 @@ def test_cached_loops_load_without_the_compiler(model):
     script = f"""if True:
         import sys
         from ner_engine.tagger import Tagger
-        print(len(Tagger.load({str(model)!r}).tag({SENTENCE.text!r})), "scipy.linalg" in sys.modules)"""
+        spans = Tagger.load({str(model)!r}).tag({SENTENCE.text!r})
+        print(len(spans), "scipy.linalg" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "2 False\n"
 
 
