@@ -77,14 +77,13 @@ def visible_conferences(member: Membership, case: Case) -> QuerySet[Conference]:
 
 def visible_rulings(member: Membership) -> QuerySet[Ruling]:
     """A ruling gives away part of its document's answer, so it waits for those still at work."""
-    at_work = Layer.objects.filter(
-        case=OuterRef("case"), owner=member.user, status=Layer.Status.DRAFT
-    ).exclude(kind=Layer.Kind.GOLD)
-    return Ruling.objects.filter(
-        Q(case__calibration=False) | _past_practice(member),
-        ~Exists(at_work),
-        Broadly(F("case__project"), member.project.pk),
-    )
+    drafts = Layer.objects.filter(owner=member.user, status=Layer.Status.DRAFT)
+    at_work = drafts.exclude(kind=Layer.Kind.GOLD).values("case")
+    # The sum has no index, or SQLite would go through all the project's cases to find a few.
+    rulings = Ruling.objects.alias(project_id=F("case__project") + 0)
+    return rulings.filter(
+        Q(case__calibration=False) | _past_practice(member), project_id=member.project.pk
+    ).exclude(case__in=at_work)
 
 
 @prepared

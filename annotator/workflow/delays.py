@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Final
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.projects.models import Project
 from annotator.workflow.models import Conference, Layer, Stage
+from annotator.workflow.planner import Broadly
 from annotator.workflow.queue import turn_of
 
 PATIENCE: Final = timedelta(days=3)
@@ -26,7 +27,7 @@ class Delay:
 def delays(project: Project) -> list[Delay]:
     """Each person on whom old conferences or idle drafts wait, the most awaited first."""
     long_ago = timezone.now() - PATIENCE
-    in_project = Q(case__project=project, case__flag="")
+    in_project = Q(Broadly(F("case__project"), project.pk), case__flag="")
     old = Conference.objects.filter(
         in_project, status=Conference.Status.OPEN, opened_at__lt=long_ago
     )

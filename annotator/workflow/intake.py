@@ -155,7 +155,7 @@ def _attach(layer: Layer, record: Record) -> bool:
 
 def is_untouched(batch: Batch) -> bool:
     """Whether no one has worked on what it brought, and no later import has built on it."""
-    ours = Q(case__batch=batch) | Q(case__in=batch.layers.values("case"))
+    ours = Q(case__in=batch.cases.values("pk")) | Q(case__in=batch.layers.values("case"))
     return not (
         Event.objects.filter(ours, created_at__gte=batch.created_at).exists()
         or Conference.objects.filter(ours, version__gt=0).exists()

@@ -56,7 +56,9 @@ class Case(models.Model):
             models.Index(
                 fields=["project", "stage"], condition=Q(calibration=True), name="calibration"
             ),
-            models.Index(fields=["project", "gold"], name="newest_gold"),
+            models.Index(
+                fields=["project", "gold"], condition=Q(gold__isnull=False), name="newest_gold"
+            ),
         ]
 
 

@@ -44,8 +44,17 @@ class Standing:
 
 def stage_counts(project: Project) -> dict[str, int]:
     """Of the corpus, so without calibration documents."""
-    rows = cases_of(project).filter(calibration=False).values_list("stage").annotate(Count("pk"))
-    return dict.fromkeys(Stage.values, 0) | dict(rows.order_by())
+    # The whole is counted from an index alone, and what is no part of the corpus is taken off.
+    whole = Case.objects.filter(project=project)
+    unpublished = Case.objects.filter(batch__in=project.batches.filter(published=False))
+    first, *others = (
+        cases.values_list("stage").annotate(count=sign * Count("*"))
+        for cases, sign in ((whole, 1), (whole.filter(calibration=True), -1), (unpublished, -1))
+    )
+    counts = dict.fromkeys(Stage.values, 0)
+    for stage, count in first.union(*others, all=True):
+        counts[stage] += count
+    return counts
 
 
 def work_lists(project: Project) -> dict[str, QuerySet[Case]]:

@@ -96,11 +96,11 @@ def stalled(project: Project) -> list[Stall]:
     gone = live.exclude(owner__in=team.annotators | team.adjudicators)
     waiting = Q(stage=Stage.ADJUDICATION)
     judges = Count("layers__owner", filter=Q(layers__owner__in=team.adjudicators), distinct=True)
-    under_way = Q(stage__in=(Stage.ANNOTATION, Stage.CONFERENCE, Stage.ADJUDICATION))
+    unfinished = (Stage.NEW, Stage.ANNOTATION, Stage.CONFERENCE, Stage.ADJUDICATION)
     withdrawn = Layer.objects.filter(owner__in=team.annotators, status=Layer.Status.WITHDRAWN)
     suspects = (
         cases_of(project)
-        .filter(under_way | Q(stage=Stage.NEW, pk__in=withdrawn.values("case")))
+        .filter(~Q(stage=Stage.NEW) | Q(pk__in=withdrawn.values("case")), stage__in=unfinished)
         .alias(judges=judges)
         .filter(
             Q(open_seats__gt=0)

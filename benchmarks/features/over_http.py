@@ -35,7 +35,7 @@ _OF_THE_AGREEMENT_REPORT: Final = {
     "api:report-xlsx",
     "api:datasheet",
 }
-# `reports` has the targets of searches. The others list or count everything, and no page calls them.
+# `reports` has the targets of searches. The others list or count all, and no page calls them.
 _MAY_GROW: Final = {"search", "api:search", "api:rulings", "api:feedback"}
 
 

@@ -22,6 +22,7 @@ from annotator.exchange.options import Options
 from annotator.jobs.models import Job, State
 from annotator.jobs.runner import run_queued
 from annotator.jobs.services import end_jobs, enqueue
+from annotator.learning.services import change_settings
 from annotator.projects.classes import add_class, edit_class
 from annotator.projects.deletion import delete_project
 from annotator.projects.invitations import invite
@@ -82,6 +83,8 @@ class Scene:
         self.admin, self.user_id = self.members[ADMIN], self.members[ANNOTATOR].user_id
         self.class_id = self.builder.tagset.id["PER"]
         self.add_findings()
+        # New gold is counted towards the next training, as by default, but never sets one off.
+        change_settings(self.project, retrain_after=10**9)
 
     def tidy(self) -> None:
         """After a write: what it used up is made anew, and the jobs that it queued never run."""

@@ -23,7 +23,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="case",
-            index=models.Index(fields=["project", "gold"], name="newest_gold"),
+            index=models.Index(
+                condition=models.Q(("gold__isnull", False)),
+                fields=["project", "gold"],
+                name="newest_gold",
+            ),
         ),
         migrations.RunPython(close_seats_of_gold, migrations.RunPython.noop),
     ]
