@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Final
+from typing import Any, ClassVar, Final, NamedTuple
 
 import numpy as np
 
@@ -55,6 +55,16 @@ def quick_arithmetic(device: torch.device) -> AbstractContextManager[Any]:
     return torch.autocast(device.type if native else "cpu", torch.bfloat16, enabled=native)
 
 
+class Reading(NamedTuple):
+    """How a network was taught to read. Its file says so; a file that does not has the defaults."""
+
+    across_sentences: bool = False
+    every_piece: bool = False  # else a word is read at its first piece, often a mere clitic
+
+
+_READING: Final = Reading(across_sentences=True, every_piece=True)
+
+
 @dataclass(frozen=True)
 class TransformerLabeller:
     kind: ClassVar[str] = TRANSFORMER
@@ -62,6 +72,7 @@ class TransformerLabeller:
     network: Any
     splitter: Splitter
     tags: TagSet
+    reading: Reading
     calibration: Calibration = field(default=Calibration(1.0, 0.0))
     _running: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
@@ -73,25 +84,29 @@ class TransformerLabeller:
         return join_clitics(read_tokens(documents))
 
     def logits(self, windows: Sequence[Window]) -> torch.Tensor:
-        """One row for each word that the windows answer for, read at the word's first piece."""
+        """One row for each word that the windows answer for."""
         longest = max(len(window.pieces) for window in windows)
         pieces = np.full((len(windows), longest), self.splitter.padding)
         mask = np.zeros_like(pieces)
         for row, window in enumerate(windows):
             pieces[row, : len(window.pieces)] = window.pieces
             mask[row, : len(window.pieces)] = 1
-        rows = np.repeat(np.arange(len(windows)), [len(window.heads) for window in windows])
-        columns = np.concatenate([window.heads for window in windows])
+        starts = np.concatenate([w.edges[:-1] + row * longest for row, w in enumerate(windows)])
+        sizes = np.concatenate([np.diff(window.edges) for window in windows])[:, None]
+        steps = np.arange(sizes.max() if self.reading.every_piece else 1)
+        places, is_read = starts[:, None] + np.minimum(steps, sizes - 1), steps < sizes
         device = self.network.device
         with quick_arithmetic(device):
             output = self.network(
                 input_ids=torch.as_tensor(pieces, device=device),
                 attention_mask=torch.as_tensor(mask, device=device),
             )
-        return output.logits[rows, columns].float()
+        shares = torch.as_tensor(is_read / is_read.sum(1, keepdims=True), dtype=torch.float32)
+        return (output.logits.flatten(0, 1)[places].float() * shares.to(device)[..., None]).sum(1)
 
     def _scored_batches(self, tokens: Tokens) -> Iterator[tuple[list[Window], Floats]]:
-        windows = sorted(self.splitter.windows(tokens), key=lambda window: len(window.pieces))
+        bounds = tokens.document_bounds if self.reading.across_sentences else tokens.sentence_bounds
+        windows = sorted(self.splitter.windows(tokens, bounds), key=lambda one: len(one.pieces))
         for batch in batches_of(windows, _PIECES_A_BATCH):
             # A batch at a time, so that a short request gets its turn beside a long job.
             with self._running, torch.inference_mode():
@@ -128,6 +143,7 @@ class TransformerLabeller:
             "padding": self.splitter.padding,
             "unknown": self.splitter.unknown,
             "labels": self.labels,
+            "reading": self.reading,
             "calibration": self.calibration,
         }
         parts = {
@@ -156,8 +172,9 @@ def unpack(settings: Mapping[str, Any], arrays: Arrays) -> TransformerLabeller:
     )
     calibration = Calibration(*map(float, settings["calibration"]))
     require(np.isfinite(calibration).all(), "calibration")
-    network = network.to(best_device()).eval()
-    return TransformerLabeller(str(settings["encoder"]), network, splitter, tags, calibration)
+    reading = Reading(*map(bool, settings.get("reading", ())))
+    network, encoder = network.to(best_device()).eval(), str(settings["encoder"])
+    return TransformerLabeller(encoder, network, splitter, tags, reading, calibration)
 
 
 def _rebuild(described: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> Any:
@@ -221,4 +238,4 @@ def _pretrained(encoder: str, tags: TagSet) -> TransformerLabeller:
     padding = wrapper.pad_token_id or 0
     unknown = padding if wrapper.unk_token_id is None else wrapper.unk_token_id
     splitter = Splitter(tokenizer, size, padding, unknown)
-    return TransformerLabeller(encoder, network.to(best_device()), splitter, tags)
+    return TransformerLabeller(encoder, network.to(best_device()), splitter, tags, _READING)

@@ -10,23 +10,24 @@ from numpy.typing import NDArray
 from ner_engine.features.tokens import Tokens
 from ner_engine.learners.labeller import Training
 from ner_engine.learners.transformer import TransformerLabeller
-from ner_engine.learners.transformer_windows import Window, batches_of
+from ner_engine.learners.transformer_windows import Splitter, Window, batches_of
 
-_EPOCHS: Final = 3
+_EPOCHS: Final = 5
 _FEWEST_STEPS: Final = 300  # a small corpus gets more epochs
 _MOST_EPOCHS: Final = 20
-_RATE: Final = 6e-5
+_RATE: Final = 7e-5
 _HEAD_RATE: Final = 1e-3  # the head starts from nothing
 _WARM_UP: Final = 0.06  # of the steps
-_PIECES_A_STEP: Final = 512
+_PIECES_A_STEP: Final = 1024
+_BREAKS: Final = 0.4  # the share of sentences that start a passage
 
 
 def fine_tune(
     labeller: TransformerLabeller, tokens: Tokens, gold: NDArray[np.int32], training: Training
 ) -> None:
     network = labeller.network
-    windows = list(labeller.splitter.windows(tokens))
-    steps = _plan(windows, training.options.get("epochs"), np.random.default_rng(training.seed))
+    random = np.random.default_rng(training.seed)
+    steps = _plan(labeller.splitter, tokens, training.options.get("epochs"), random)
     # In a multilingual encoder this table is most of the weights, and few of its rows are met.
     network.get_input_embeddings().requires_grad_(False)
     body = [each for each in network.base_model.parameters() if each.requires_grad]
@@ -53,11 +54,15 @@ def fine_tune(
 
 
 def _plan(
-    windows: list[Window], epochs: int | None, random: np.random.Generator
+    splitter: Splitter, tokens: Tokens, epochs: int | None, random: np.random.Generator
 ) -> list[list[Window]]:
     """Each step's batch. Windows of like length go together, so that little is padding."""
 
     def epoch() -> list[list[Window]]:
+        # New passages each time, so that a sentence is learnt both alone and among its neighbours.
+        sentences = tokens.sentence_bounds
+        breaks = sentences[random.random(len(sentences)) < _BREAKS]
+        windows = list(splitter.windows(tokens, np.union1d(breaks, tokens.document_bounds)))
         lengths = np.array([len(window.pieces) for window in windows])
         order = np.argsort(lengths + random.random(len(windows)))
         batches = list(batches_of((windows[place] for place in order), _PIECES_A_STEP))

@@ -1,4 +1,4 @@
-"""Sentences as an encoder's pieces, in windows that fit it. Every word is in exactly one."""
+"""Passages as an encoder's pieces, in windows that fit it. Every word is in exactly one."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,14 +11,14 @@ import numpy as np
 from ner_engine.features.tokens import Tokens
 from ner_engine.text.hashing import Indexes
 
-_LONGEST_WORD: Final = 12  # pieces; only the first is read, so a web address need not fill a window
+_LONGEST_WORD: Final = 12  # pieces, so that a web address does not fill a window
 _CONTEXT: Final = 1 / 4  # of a window, on each side of the words that it answers for
 
 
 class Window(NamedTuple):
     pieces: list[int]
     tokens: Indexes  # the words that it answers for; any others are context
-    heads: Indexes  # where each of those starts among `pieces`
+    edges: Indexes  # where each of those starts among `pieces`, then where the last one ends
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class Splitter:
         inner = [place for place, word in enumerate(framed.word_ids) if word is not None]
         return framed.ids[: inner[0]], framed.ids[inner[-1] + 1 :]
 
-    def windows(self, tokens: Tokens) -> Iterator[Window]:
+    def windows(self, tokens: Tokens, bounds: Indexes) -> Iterator[Window]:
+        """`bounds` has the first token of each passage, then the count of tokens."""
         before, after = self._frame
         room = self.size - len(before) - len(after)
         longest = max(1, min(_LONGEST_WORD, room // 2))
@@ -47,16 +48,16 @@ class Splitter:
         pieces = [one.ids[:longest] or [self.unknown] for one in encoded]
         sizes = np.array([len(one) for one in pieces])[tokens.ids]
         offsets = np.append(0, np.cumsum(sizes))
-        for first, stop in pairwise(tokens.sentence_bounds.tolist()):
+        for first, stop in pairwise(bounds.tolist()):
             for left, start, end, right in _cut(offsets[first : stop + 1], room):
                 inside = chain(*(pieces[word] for word in tokens.ids[first + left : first + right]))
                 answered = np.arange(first + start, first + end)
-                heads = offsets[answered] - offsets[first + left] + len(before)
-                yield Window([*before, *inside, *after], answered, heads)
+                edges = offsets[first + start : first + end + 1] - offsets[first + left]
+                yield Window([*before, *inside, *after], answered, edges + len(before))
 
 
 def _cut(offsets: Indexes, room: int) -> Iterator[tuple[int, int, int, int]]:
-    """Windows on one sentence: words `left` to `right` are read, and `start` to `end` answered."""
+    """Windows on one passage: words `left` to `right` are read, and `start` to `end` answered."""
     count, context, start = len(offsets) - 1, int(room * _CONTEXT), 0
     while start < count:
         left = int(np.searchsorted(offsets, offsets[start] - context))

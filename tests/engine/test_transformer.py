@@ -43,6 +43,10 @@ def model(encoder, tmp_path_factory):
     return path
 
 
+def confidences(spans):
+    return [span.confidence for span in spans]
+
+
 def test_the_usual_commands_train_and_score_it(model):
     arguments = [str(model.with_name("gold.jsonl")), "--model", str(model), "--json"]
     assert json.loads(CliRunner().invoke(evaluate.command, arguments).stdout)["f1"] == 1
@@ -65,9 +69,34 @@ def test_windows_fit_the_encoder_and_answer_for_each_word_once(model):
     for length in (1, 2, 29, 30, 31, 200):
         words = ["".join(chance.choices("سالم😀", k=chance.randint(1, 40))) for _ in range(length)]
         tokens = labeller.tokenise([Document(" ".join(words))])
-        windows = list(labeller.splitter.windows(tokens))
+        windows = list(labeller.splitter.windows(tokens, tokens.document_bounds))
         assert np.concatenate([w.tokens for w in windows]).tolist() == list(range(len(tokens)))
-        assert all(0 < w.heads.min() <= w.heads.max() < len(w.pieces) <= WINDOW for w in windows)
+        assert all(0 < w.edges[0] < w.edges[-1] < len(w.pieces) <= WINDOW for w in windows)
+
+
+def test_a_sentence_is_read_beside_its_neighbours_and_no_other_document(model):
+    tagger, story = Tagger.load(model), "زار سالم عمان"
+    (alone,) = tagger.tag_documents([Document(story)])
+    batched, _other = tagger.tag_documents([Document(story), Document("أقام عمر شهرا")])
+    followed = tagger.tag(f"{story}\nأقام عمر شهرا")
+    assert confidences(batched) == pytest.approx(confidences(alone), abs=1e-3)
+    assert confidences(followed[:2]) != confidences(alone)
+
+
+def test_a_file_that_does_not_say_how_it_reads_takes_a_sentence_and_a_first_piece(model, tmp_path):
+    import torch
+
+    header, arrays = read_model(model)
+    del header["labeller"]["reading"]
+    write_model(tmp_path / "earlier", header, arrays)
+    labeller = Tagger.load(tmp_path / "earlier").labeller
+    tokens = labeller.tokenise([Document("زار سالمعمر\nأقام ليلى")])
+    ((windows, logits),) = labeller._scored_batches(tokens)
+    assert [len(window.tokens) for window in windows] == [2, 2]
+    pieces, edges = windows[-1].pieces, windows[-1].edges
+    assert edges[-1] - edges[-2] > 1
+    whole = labeller.network(torch.tensor([pieces], device=labeller.network.device)).logits[0]
+    assert logits[-1] == pytest.approx(whole[edges[-2]].tolist(), abs=0.1)
 
 
 @pytest.mark.parametrize("text", ["", " ", "\u0651", "ـــ"])
