@@ -11,9 +11,9 @@ from rest_framework.response import Response
 
 from annotator.api import shapes
 from annotator.api.auth import user_of
+from annotator.api.common import member_of
 from annotator.api.shapes import marks_from, parse
 from annotator.errors import Conflict
-from annotator.projects.access import access_project
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
 from annotator.workflow import editing, presenting
@@ -34,7 +34,7 @@ TAGS = ["annotation"]
 @api_view(["POST"])
 def take_next(request: Request, slug: str) -> Response:
     """Your next piece of work, which is then yours."""
-    member = access_project(user_of(request), slug)
+    member = member_of(request, slug)
     work = next_work(member, parse(shapes.Skip, request)["skip"])
     if work is None:
         return Response({"work": None, "reasons": why_idle(member)})

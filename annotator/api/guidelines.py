@@ -12,7 +12,8 @@ from rest_framework.response import Response
 from annotator.api.common import admin_of, member_of
 from annotator.api.shapes import parse
 from annotator.projects.access import require_role
-from annotator.projects.guidelines import changes_in, mark_read, revise_guidelines
+from annotator.projects.guideline_changes import changes_in
+from annotator.projects.guidelines import mark_read, revise_guidelines
 from annotator.projects.models import Guideline, Role
 from annotator.projects.queries import find_guideline, versions_of
 from annotator.workflow.classes import requeue_gold

@@ -79,6 +79,11 @@ def team_of(project: Project) -> QuerySet[Membership]:
     return everyone_in(project).filter(HAS_A_ROLE)
 
 
+def annotators_of(project: Project) -> QuerySet[Membership]:
+    """Those who can be given a document today."""
+    return everyone_in(project).filter(is_annotator=True, user__is_active=True)
+
+
 def find_member(project: Project, user_id: int) -> Membership:
     found = everyone_in(project).filter(user_id=user_id).first()
     return existing(found, _("This person is not a member of the project."))

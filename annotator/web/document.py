@@ -13,10 +13,10 @@ from django.views.decorators.http import require_POST
 
 from annotator.projects.access import REVIEWERS
 from annotator.projects.models import Membership, Role
-from annotator.projects.queries import team_of
+from annotator.projects.queries import annotators_of
 from annotator.projects.tagset import Tagset
+from annotator.web.cases import back_to_work, find_case
 from annotator.web.common import project_page, render_page, valid_data
-from annotator.web.team_work import back_to_work, find_case
 from annotator.workflow import adjudication, assignments, flags
 from annotator.workflow.access import own_conferences, visible_layers, visible_rulings
 from annotator.workflow.history import history_of
@@ -106,7 +106,7 @@ def document(request: HttpRequest, member: Membership, document_id: int) -> Http
         conferred=own_conferences(member.user).filter(case=case).exists(),
         may_adjudicate=case.stage in (Stage.ADJUDICATION, Stage.GOLD)
         and adjudication.may_adjudicate(member, load_record(case)),
-        annotators=team_of(member.project).filter(is_annotator=True, user__is_active=True),
+        annotators=annotators_of(member.project),
         reopen_form=NoteForm(auto_id="reopen_%s"),
         flag_form=FlagForm(auto_id="flag_%s"),
     )

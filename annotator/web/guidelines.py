@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from annotator.projects import guidelines, queries
+from annotator.projects.guideline_changes import changes_between, changes_in
 from annotator.projects.models import Guideline, Membership, Role
 from annotator.projects.tagset import Tagset
 from annotator.web.common import posted, project_page, refusals_into, render_page
@@ -50,7 +51,7 @@ def _unread(member: Membership, current: Guideline) -> dict[str, Any] | None:
     seen = queries.find_guideline(member.project, member.guideline_seen)
     return {
         "versions": queries.versions_of(member.project).filter(version__gt=seen.version),
-        "changes": guidelines.changes_between(seen, current),
+        "changes": changes_between(seen, current),
     }
 
 
@@ -118,7 +119,7 @@ def one_version(request: HttpRequest, member: Membership, version: int) -> HttpR
         guideline=guideline,
         affected=[one for one in guideline.classes if one["id"] in guideline.affected],
         classes=queries.classes_in(guideline),
-        changes=guidelines.changes_in(guideline),
+        changes=changes_in(guideline),
     )
 
 

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.errors import Conflict
 from annotator.projects import classes, presets
+from annotator.projects.class_fields import KEYS, MAX_EXAMPLES, free_colour, free_key
 from annotator.projects.models import EntityClass, Membership, Project, Role
 from annotator.projects.queries import class_values, find_class, live_classes, tagset_file
 from annotator.web.common import posted, project_page, refusals_into, render_page, valid_data
@@ -76,7 +77,7 @@ class ClassForm(forms.Form):
         """A key that is taken stays in the list, with its owner, so that a clash is plain."""
         owners = {other.key: f" · {other.code}" for other in others}
         self.fields["key"].choices = [("", _("None"))] + [  # type: ignore[attr-defined]
-            (key, character + owners.get(key, "")) for character, key in classes.KEYS.items()
+            (key, character + owners.get(key, "")) for character, key in KEYS.items()
         ]
 
     def acknowledge(self, stored: dict[str, Any], field: str) -> None:
@@ -100,7 +101,7 @@ class CounterExampleForm(forms.Form):
     )
 
 
-CounterExamples = forms.formset_factory(CounterExampleForm, max_num=classes.MAX_EXAMPLES)
+CounterExamples = forms.formset_factory(CounterExampleForm, max_num=MAX_EXAMPLES)
 
 
 class MergeForm(forms.Form):
@@ -136,7 +137,7 @@ def edit_class(
     project = member.project
     edited = None if class_id is None else find_class(project, class_id)
     others = [other for other in live_classes(project) if other != edited]
-    blank = EntityClass(colour=classes.free_colour(others), key=classes.free_key("", others))
+    blank = EntityClass(colour=free_colour(others), key=free_key("", others))
     initial = class_values(edited or blank)
     form = ClassForm(
         posted(request),

@@ -1,25 +1,20 @@
 """Who holds what, and the admin's hand on the queue."""
 
-from collections.abc import Callable
-
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.queries import documents_of
 from annotator.projects.access import REVIEWERS
 from annotator.projects.models import Membership, Role
-from annotator.projects.queries import find_member, team_of
+from annotator.projects.queries import annotators_of, find_member
+from annotator.web.cases import ChosenForm, back_to_work, find_case, for_each_case
 from annotator.web.common import id_field, paginate, project_page, render_page, valid_data
-from annotator.web.errors import previous_page
-from annotator.workflow import assignments, bulk
+from annotator.workflow import assignments
 from annotator.workflow.access import cases_of
-from annotator.workflow.models import Case, Flag
+from annotator.workflow.models import Flag
 from annotator.workflow.oversight import standings, work_lists
 from annotator.workflow.staffing import shortages, stalled
 
@@ -30,20 +25,6 @@ TABS = {
     "stalled": _("Stalled"),
     "flagged": _("Flagged"),
 }
-
-
-class ChosenForm(forms.Form):
-    documents = forms.Field(
-        label=_("Documents"),
-        widget=forms.MultipleHiddenInput,
-        error_messages={"required": _("Tick at least one.")},
-    )
-
-    def clean_documents(self) -> list[int]:
-        chosen = self.cleaned_data["documents"]
-        if len(chosen) > bulk.MOST_CHOSEN:
-            raise forms.ValidationError(_("Tick at most %(most)d.") % {"most": bulk.MOST_CHOSEN})
-        return [id_field().clean(one) for one in chosen]
 
 
 class AssignForm(ChosenForm):
@@ -73,35 +54,9 @@ def team_work(request: HttpRequest, member: Membership) -> HttpResponse:
         tabs=[(name, label, lists[name].count()) for name, label in TABS.items()],
         page=page,
         rows=rows,
-        annotators=team_of(project).filter(is_annotator=True, user__is_active=True),
+        annotators=annotators_of(project),
         shortages=shortages(project),
     )
-
-
-def find_case(member: Membership, document_id: int) -> Case:
-    case = get_object_or_404(cases_of(member.project).select_related("document"), pk=document_id)
-    case.project = member.project
-    return case
-
-
-def for_each_case(
-    request: HttpRequest, member: Membership, ids: list[int], action: Callable[[Case], object]
-) -> int:
-    """How many it was done to. Each refusal becomes a message."""
-    outcome = bulk.for_each(member.project, ids, action)
-    refused = documents_of(member.project).filter(pk__in=outcome.refused)
-    titles = dict(refused.values_list("pk", "title"))
-    for pk, refusal in outcome.refused.items():
-        messages.error(request, f"\u2068{titles.get(pk, pk)}\u2069: {refusal}")
-    return len(outcome.done)
-
-
-def back_to_work(request: HttpRequest, member: Membership, message: object) -> HttpResponse:
-    if message:
-        messages.success(request, str(message))
-    if previous := previous_page(request):
-        return redirect(previous)
-    return redirect("team-work", member.project.slug)
 
 
 @project_page(Role.ADMIN)

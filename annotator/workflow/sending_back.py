@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict, Refusal
 from annotator.projects.models import Membership
+from annotator.projects.queries import annotators_of
 from annotator.projects.tagset import Tagset
 from annotator.workflow.adjudication import require_adjudicator
 from annotator.workflow.marks import write_marks
@@ -24,8 +25,7 @@ def send_back(member: Membership, case: Case, to: str, note: str) -> Case:
         raise Conflict(_("This document is not waiting for adjudication."))
     if record.gold_draft and record.gold_draft.owner_id != member.user_id:
         raise Conflict(_("Someone else is adjudicating this document."))
-    annotators = case.project.memberships.filter(is_annotator=True, user__is_active=True)
-    present = set(annotators.values_list("user", flat=True))
+    present = set(annotators_of(case.project).values_list("user", flat=True))
     sent = _confer_again(record, present) if to == Stage.CONFERENCE else _revise(record, present)
     if not sent:
         raise Refusal(_("No one who annotated this document is here to take it back."))

@@ -19,6 +19,7 @@ from annotator.projects.models import Membership, Project
 from annotator.workflow.access import all_layers, cases_of, visible_layers, visible_rulings
 from annotator.workflow.models import Case, Layer, Stage
 from ner_engine.formats import Report
+from ner_engine.formats.json_records import json_line
 from ner_engine.formats.jsonl import to_record
 
 Record = dict[str, Any]
@@ -37,7 +38,7 @@ def write_archive(
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open(layout.DOCUMENTS, "w", force_zip64=True) as stream:
             for record in packer.documents(progress):
-                stream.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+                stream.write(json_line(record))
         # Last, so that it has every person and class that the documents came to use meanwhile.
         archive.writestr(layout.HEADER, orjson.dumps(packer.header(), option=orjson.OPT_INDENT_2))
     return {"documents": packer.count, "layers": packer.layers, "notes": list_notes(packer.report)}

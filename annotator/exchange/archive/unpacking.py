@@ -34,7 +34,7 @@ from annotator.exchange.purging import erase_documents
 from annotator.exchange.survey import Progress
 from annotator.projects import classes, members
 from annotator.projects.models import EntityClass, Membership, Project, Role
-from annotator.projects.services import check_settings
+from annotator.projects.services import check_settings, slug_taken
 from annotator.workflow.models import Case, Stage
 from annotator.workflow.stages import advance
 from ner_engine.errors import InputError
@@ -130,8 +130,7 @@ class _Unpacker:
 
     def _check_slug(self) -> None:
         if Project.objects.filter(slug=self._slug).exists():
-            message = _("There is already a project called %(slug)s.") % {"slug": self._slug}
-            raise Conflict(message, "slug-taken", field="slug")
+            raise slug_taken(self._slug)
 
     @transaction.atomic
     def set_up(self, chosen: Mapping[str, str]) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 from annotator.errors import Refusal
+from annotator.prepared import prepared
 from annotator.projects.models import Workflow
 from annotator.workflow import assignments, calibration, flags, team
 from annotator.workflow.access import access_conference, visible_layers
@@ -37,6 +38,11 @@ ROLES = [
     ["adjudicator"],
     [],
 ]
+
+
+@prepared
+def shown_of_others(member):
+    return visible_layers(member).exclude(owner=member.user)
 
 
 class Simulation:
@@ -151,7 +157,7 @@ class Simulation:
                 others = self.seen[mine.owner_id, mine.case_id]
                 assert {layer.pair for layer in others} <= {mine.pair}
         for member in self.project.memberships.select_related("user"):
-            for layer in visible_layers(member).exclude(owner=member.user) if member.roles else ():
+            for layer in shown_of_others(member) if member.roles else ():
                 assert layer.status == "submitted"
                 self.seen[member.user_id, layer.case_id].add(layer)
 
