@@ -9,7 +9,7 @@ from django.db.models import Func, IntegerField, Q, QuerySet
 
 from annotator.corpus.buckets import EVERY_DOCUMENT
 from annotator.corpus.models import Batch, Document, Resemblance
-from annotator.corpus.queries import documents_of, resemblances_of
+from annotator.corpus.queries import documents_of
 from annotator.prepared import prepared
 from annotator.projects.models import Membership, Project
 from annotator.projects.tagset import Tagset
@@ -67,7 +67,7 @@ def find_documents(
     if filters.on_layers:
         documents = documents.filter(pk__in=_layers(member, filters).values("case"))
     if duplicates:
-        pairs = resemblances_of(member.project)
+        pairs = _published_pairs()
         documents = documents.filter(
             Q(pk__in=pairs.values("later")) | Q(pk__in=pairs.values("earlier"))
         )
@@ -106,5 +106,10 @@ def _gold_sizes(project: Project, ids: list[int]) -> QuerySet:
 
 @prepared
 def _resemblances(ids: list[int]) -> QuerySet:
-    pairs = Resemblance.objects.filter(Q(later__in=ids) | Q(earlier__in=ids))
-    return pairs.filter(later__batch__published=True).values_list("later", "earlier", "similarity")
+    pairs = _published_pairs().filter(Q(later__in=ids) | Q(earlier__in=ids))
+    return pairs.values_list("later", "earlier", "similarity")
+
+
+def _published_pairs() -> QuerySet[Resemblance]:
+    """Of any project: they are few, and naming one has SQLite go through all its documents."""
+    return Resemblance.objects.filter(later__batch__published=True)
