@@ -25,6 +25,24 @@ _STATUSES: Final = {
     "worse": ("error", _("Worse")),
     "pruned": ("", _("Pruned")),
 }
+_FEATURES: Final = {
+    "lex1": _("The first letter"),
+    "lex2": _("The first two letters"),
+    "lex3": _("The first three letters"),
+    "lex4": _("The last letter"),
+    "lex5": _("The last two letters"),
+    "lex6": _("The last three letters"),
+    "gaz": _("Lists of names"),
+    "pos": _("Part of speech"),
+    "bpc": _("Base phrase chunk"),
+    "nat": _("Nationality"),
+    "aspect": _("The verb's aspect"),
+    "person": _("First, second or third person"),
+    "definiteness": _("Definiteness"),
+    "gender": _("Gender"),
+    "number": _("Singular, dual or plural"),
+    "cap": _("A capital in its English gloss"),
+}
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 492, 20, 210  # of the plot, within a drawing of 520 by 240
 _MOST_NEEDS: Final = 6
 
@@ -32,6 +50,16 @@ _MOST_NEEDS: Final = 6
 @register.simple_tag
 def model_badge(status: str) -> SafeString:
     return format_html('<span class="badge {}">{}</span>', *_STATUSES[status])
+
+
+@register.filter
+def feature_meaning(name: str) -> object:
+    return _FEATURES.get(name, "")
+
+
+@register.filter
+def is_every_feature(names: Sequence[str]) -> bool:
+    return _FEATURES.keys() <= set(names)
 
 
 @register.filter

@@ -12,6 +12,8 @@ from annotator.jobs.services import cancel
 from annotator.learning import selection
 from annotator.learning.queries import find_version
 from annotator.learning.services import start_retraining
+from annotator.web.templatetags.learning import feature_meaning
+from ner_engine.learners.names import BENAJIBA
 from tests.cast import add_documents
 from tests.site.learning.corpora import add_gold, add_raw, items, retrain, run, sources
 
@@ -54,6 +56,8 @@ def test_selection_fans_out_and_shows_its_choices(client, project, dalia):
     assert ", ".join(details["choices"][0]["features"]) in page
     assert page.count("<strong>1</strong>") == 2  # the best feature with each learner
     assert "<i>" not in page
+    assert all(feature_meaning(name) for name in BENAJIBA)
+    assert "The last two letters <code>lex5</code>" in page
 
 
 def test_real_workers_share_the_trainings(site, project):
