@@ -77,7 +77,7 @@ def translated(error: Exception, message: str | None = None) -> str:
         return message
     if cause := _translated_cause(error.cause):
         place = message.removesuffix(error.cause).removesuffix(": ")
-        return f"{_isolated(place)}: {cause}" if place else cause
+        return f"\N{RIGHT-TO-LEFT MARK}{_isolated(place)}: {cause}" if place else cause
     summary = SUMMARIES.get(error.code)
     return f"{gettext(summary)} {_isolated(message)}" if summary else message
 

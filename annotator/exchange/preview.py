@@ -46,7 +46,7 @@ def preview(project: Project, options: Options, paths: Paths, progress: Progress
 
 def _read_as(file: FileRead) -> str:
     title = _(FORMATS[file.format].title)
-    return f"{title}, {file.encoding.replace('_', '-')}" if file.encoding else title
+    return f"{title} · {file.encoding.replace('_', '-')}" if file.encoding else title
 
 
 def _likely_class(label: str, classes: list[EntityClass]) -> str | None:

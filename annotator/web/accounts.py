@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -73,7 +73,16 @@ class TokenForm(forms.Form):
     name = forms.CharField(label=_("What is it for?"), max_length=100)
 
 
+class SignInForm(AuthenticationForm):
+    # Django's own Arabic calls a password by another word than the rest of the page does.
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": _("The username or the password is wrong."),
+    }
+
+
 class SignIn(LoginView):
+    form_class = SignInForm
     template_name = "accounts/sign_in.html"
     extra_context = {"needs_first_admin": links.needs_first_admin}
 

@@ -19,7 +19,7 @@ def test_a_file_is_previewed_mapped_imported_and_exported(server, open_page, dal
     page.get_by_role("button", name="Upload and preview").click()
 
     expect(page.get_by_label("PERS")).to_have_value("PER", timeout=PATIENCE)
-    expect(page.locator(".stats")).to_contain_text("CoNLL columns, cp1256")
+    expect(page.locator(".stats")).to_contain_text("CoNLL columns · cp1256")
     expect(page.locator(".corpus")).to_contain_text("سالم")
     assert serious_faults(page) == []
     page.get_by_label("مدينة").select_option("GPE")

@@ -44,7 +44,7 @@ def test_the_first_admin_link_works_once(client):
 
 
 def test_signing_in_returns_only_to_a_page_of_this_site(hala):
-    assert "correct username and password" in sign_in(Client(), OTHER).text
+    assert "the password is wrong" in sign_in(Client(), OTHER).text
     assert sign_in(Client(), PASSWORD, next="/account/").url == "/account/"
     assert sign_in(Client(), PASSWORD, next="https://example.invalid/").url == reverse("home")
 
