@@ -17,6 +17,8 @@ def amounts_table(key: str, title: str, heading: str, amounts: Mapping[str, Amou
 
 def forecast_note(progress: Progress) -> str:
     forecast = progress.forecast
+    if not any(amount.documents for amount in progress.stages.values()):
+        return _("The project has no documents yet.")
     if not forecast.words_left:
         return _("Nothing is left to do.")
     if not forecast.finish:

@@ -82,6 +82,7 @@ def test_each_chart_has_its_table(cases, get):
 
 
 def test_an_empty_project_has_a_dashboard_and_downloads(get):
+    assert "The project has no documents yet." in get("progress").text
     for name in (
         "progress",
         "api:progress-csv",
