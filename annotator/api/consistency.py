@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from annotator.api.common import as_offsets, in_context, page_counts, reviewer_of
 from annotator.api.jobs import JobSerializer, job_response
 from annotator.api.shapes import note, number, parse
-from annotator.errors import NotFound
+from annotator.errors import existing
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
 from annotator.reports.consistency import dismissals, fixes, reviews
@@ -83,9 +83,7 @@ def consistency(request: Request, slug: str) -> Response:
 def review_job(request: Request, slug: str) -> Response:
     """The job of the latest review."""
     job = reviews.latest_job(reviewer_of(request, slug).project)
-    if job is None:
-        raise NotFound(_("There is no such job."))
-    return job_response(request, job)
+    return job_response(request, existing(job, _("There is no such job.")))
 
 
 @extend_schema(methods=["GET"], tags=TAGS, responses=OpenApiTypes.OBJECT)

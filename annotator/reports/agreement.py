@@ -42,7 +42,7 @@ def week_of(moment: datetime, zone: tzinfo) -> str:
 def fingerprint(project: Project, layers: QuerySet[Layer]) -> str:
     """It changes with whatever a report on these layers is made from, at a tenth of the cost."""
     sources = (
-        project.created_at,
+        (project.slug, project.created_at),
         list(reported_layers(layers).values_list("pk", flat=True)),
         list(project.classes.values_list()),
         list(User.objects.values_list("pk", "username", "display_name")),

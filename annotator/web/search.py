@@ -18,13 +18,13 @@ from annotator.exchange.options import ALL, GOLD
 from annotator.exchange.services import start_export
 from annotator.projects.access import REVIEWERS
 from annotator.projects.models import Membership, Role
-from annotator.projects.queries import live_classes, team_of
+from annotator.projects.queries import annotators_of, live_classes
 from annotator.reports.search.concordance import CURSOR, LONGEST_QUERY, Search
 from annotator.reports.search.documents import describe, find_documents
 from annotator.reports.search.filters import ANY_CLASS, Filters
+from annotator.web.cases import ChosenForm, back_to_work, for_each_case
 from annotator.web.common import paginate, project_page, refusals_into, render_page, valid_data
 from annotator.web.exchange_forms import ExportForm
-from annotator.web.team_work import ChosenForm, back_to_work, for_each_case
 from annotator.workflow.adjudication import reopen
 from annotator.workflow.flags import flag_case
 from annotator.workflow.models import Flag, Stage
@@ -128,7 +128,7 @@ def documents(request: HttpRequest, member: Membership) -> HttpResponse:
         page=page,
         rows=rows,
         has_genres=any(row.genre for row in rows),
-        annotators=team_of(member.project).filter(is_annotator=True, user__is_active=True),
+        annotators=annotators_of(member.project),
         flagging=FlagForm(),
         exporting=SelectionForm(),
     )

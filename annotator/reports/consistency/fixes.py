@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.errors import Conflict, NotFound, Refusal
+from annotator.errors import Conflict, Refusal, existing
 from annotator.projects.models import Membership, Project, Workflow
 from annotator.projects.tagset import Tagset
 from annotator.reports.consistency.models import Change, Finding, Fix, FixBatch
@@ -150,9 +150,8 @@ def apply(
 
 def undo(member: Membership, batch_id: int) -> Plan[Fix]:
     """Later work on the same documents stays. A fix that is skipped can be undone another time."""
-    batch = batches_of(member.project).filter(pk=batch_id).first()
-    if batch is None:
-        raise NotFound(_("There is no such batch of fixes."))
+    found = batches_of(member.project).filter(pk=batch_id).first()
+    batch = existing(found, _("There is no such batch of fixes."))
     fixes = list(batch.fixes.order_by("-pk"))
     if not fixes:
         raise Conflict(_("This batch has been undone already."))
