@@ -21,6 +21,7 @@ from benchmarks.features.scene import DOCUMENT, Scene, fresh_name
 from benchmarks.features.sizes import Size, Timing
 from benchmarks.harness import WIFAQ
 from benchmarks.peers.tool import wait_for
+from benchmarks.site_building import keep_house
 from benchmarks.sites import ANNOTATORS, Site
 
 LIMIT: Final = 0.3  # seconds
@@ -45,6 +46,7 @@ def time_site(site: Site, size: Size) -> Iterator[Timing]:
     scene = Scene(site.password)
     scene.builder.add_gold([DOCUMENT] * 100, weeks_ago=0)  # the same feedback at every size
     scene.tidy()
+    keep_house()
     with httpx.Client(base_url=site.http.base_url, timeout=None, trust_env=False) as http:
         for name in calls.READS:
             yield _time(http, name, _repeated(prepare(name, scene)))
