@@ -16,6 +16,7 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.corpus.models import Document
 from annotator.projects.models import EntityClass, Project
+from annotator.projects.queries import live_classes
 from annotator.projects.tagset import Tagset
 from annotator.reports.counts import Contribution, Counted, counts_for
 from annotator.reports.work import reported_layers
@@ -153,7 +154,7 @@ class Report:
 
     @cached_property
     def classes(self) -> list[EntityClass]:
-        return list(self.project.classes.filter(merged_into=None))
+        return list(live_classes(self.project))
 
     @property
     def group_of(self) -> dict[str, str]:

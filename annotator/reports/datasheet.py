@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotator.corpus.models import Split
 from annotator.projects.models import Project, Workflow
+from annotator.projects.queries import live_classes
 from annotator.reports.agreement import Report
 from annotator.reports.progress import Progress
 from annotator.reports.progress_tables import amounts_table, classes_table
@@ -76,7 +77,7 @@ def _guidelines(project: Project) -> Iterator[str]:
         yield "\n".join(f"> {_plain(line)}  " for line in versions[0].text.splitlines())
     yield "\n".join(
         f"- **{_plain(each.code)}**: {_plain(each.definition)}"
-        for each in project.classes.filter(merged_into=None)
+        for each in live_classes(project)
         if each.definition
     )
 
