@@ -203,6 +203,10 @@ class Tool(ABC):
     def add_annotator(self, name: str) -> Self:
         """A new member of the project, signed in."""
 
+    def owner_of_spans(self) -> Self:
+        """Someone who can be shown the imported spans as their own."""
+        return self
+
     @abstractmethod
     def take_next(self) -> int:
         """Asks for the next document, and fetches what is needed to show it."""
@@ -221,10 +225,6 @@ class Tool(ABC):
     @abstractmethod
     def prepare_save(self, document: int, end: int) -> Action:
         """The one call that saves a new span, from the start of the text to `end`."""
-
-    def editor_of(self, source: Document) -> tuple[Self, int]:
-        """Someone who can edit the spans of the project's only document, and its id."""
-        return self, self.list_documents(0)[0]
 
     @abstractmethod
     def editor_path(self, document: int) -> str:

@@ -88,6 +88,9 @@ class Wifaq(Tool):
         annotator.sign_in(name)
         return annotator
 
+    def owner_of_spans(self) -> Self:
+        return self.add_annotator(secrets.token_hex(4))
+
     def take_next(self) -> int:
         work = self.post(f"{self.base}/next/", {})["work"]
         self.send("GET", work["url"])
@@ -113,12 +116,6 @@ class Wifaq(Tool):
     def prepare_save(self, document: int, end: int) -> Action:
         span = {"start": 0, "end": end, "label": self.labels[-1]}
         return self._write(document, "edits", add=[span])
-
-    def editor_of(self, source: Document) -> tuple[Self, int]:
-        self.offer_as_work([source])
-        annotator, (document,) = self.add_annotator(secrets.token_hex(4)), self.list_documents(0)
-        annotator.begin(document, source, self)
-        return annotator, document
 
     def editor_path(self, document: int) -> str:
         return f"{self.pages}/annotate/{document}/"

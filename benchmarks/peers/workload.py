@@ -83,7 +83,7 @@ def _annotate(tool: Tool, work: Workload) -> Figures:
     def saves(user: Tool, positions: range) -> list[Action]:
         return [user.prepare_save(ids[position], NUMBER_LENGTH) for position in positions]
 
-    user, own = team[1], range(count, 2 * count)
+    user, own = tool.owner_of_spans(), range(count, 2 * count)
     hand_over(user, own)
     openings = [partial(user.open_document, position, ids[position]) for position in own]
     yield from _percentiles("open a document", _timed(openings))
@@ -115,7 +115,9 @@ def _next_times(user: Tool, count: int) -> Iterator[float]:
 def _draw(tool: Tool, work: Workload) -> Figures:
     for size, document in (("320", work.documents[0]), ("10,000", work.long)):
         round_trip(tool, [document], work.labels)
-        user, number = tool.editor_of(document)
+        tool.offer_as_work([document])
+        user, (number,) = tool.owner_of_spans(), tool.list_documents(0)
+        user.begin(number, document, tool)
         with chromium() as browser:
             first_visits, later_visits = [], []
             for _ in range(_OPENINGS):

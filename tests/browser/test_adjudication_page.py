@@ -95,7 +95,7 @@ def test_like_questions_are_answered_at_once(judge, project, amal, badr, dalia):
     desk.label("وليد", "p")
     desk.press("Control+Enter")
     leaves(desk, case)
-    assert [word for word, _code in stored_words(case.gold)] == "سالم دبي سالم دبي وليد".split()
+    assert " ".join(word for word, _code in stored_words(case.gold)) == "سالم دبي سالم دبي وليد"
 
 
 def test_ed4_the_originals_remarks_and_discussion_are_at_hand(judge, case, amal, badr):
