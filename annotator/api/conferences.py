@@ -65,7 +65,10 @@ def differences(request: Request, conference_id: int) -> Response:
 @extend_schema(tags=TAGS, request=shapes.Write, responses=shapes.PairConference)
 @api_view(["POST"])
 def close(request: Request, conference_id: int) -> Response:
-    """Either of the pair may, once every difference is settled or passed."""
+    """Either of the pair may, once every difference is settled or passed.
+
+    One that was sent back stays open until the partner has acted in it or closed it too.
+    """
 
     def change(conference: Conference, body: dict[str, Any], tagset: Tagset) -> None:
         close_conference(conference, user_of(request), body["version"], body["seconds"])
