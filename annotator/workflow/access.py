@@ -46,6 +46,11 @@ def visible_layers(member: Membership) -> QuerySet[Layer]:
     )
 
 
+def own_submitted_layers(member: Membership) -> QuerySet[Layer]:
+    """A part of `visible_layers`, plain enough to be read in the order of an index on cases."""
+    return _layers_of(member.project).filter(SUBMITTED, Broadly(F("owner"), member.user.pk))
+
+
 def _past_practice(member: Membership) -> Q:
     """Whether the member will never meet the row's calibration document as practice."""
     if member.skips_practice:

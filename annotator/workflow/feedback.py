@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
-from annotator.workflow.access import own_conferences, visible_layers, visible_rulings
+from annotator.workflow.access import (
+    own_conferences,
+    own_submitted_layers,
+    visible_layers,
+    visible_rulings,
+)
 from annotator.workflow.marks import read_marks, read_spans
 from annotator.workflow.models import Layer, Message, Ruling
-from annotator.workflow.planner import Broadly
 from ner_engine.document import Span
 from ner_engine.evaluation.differences import find_differences
 from ner_engine.evaluation.scores import score
@@ -41,10 +45,8 @@ class Feedback:
 def judged_layers(member: Membership) -> QuerySet[Layer]:
     """The member's blind and practice layers whose documents have gold, newest gold first."""
     return (
-        visible_layers(member)
+        own_submitted_layers(member)
         .filter(
-            Broadly(F("owner"), member.user_id),  # so that a page is read from the gold's index
-            status=Layer.Status.SUBMITTED,
             kind__in=(Layer.Kind.ANNOTATION, Layer.Kind.PRACTICE),
             round=1,
             case__gold__isnull=False,
@@ -74,7 +76,9 @@ def feedback_on(member: Membership, layers: Sequence[Layer]) -> list[Feedback]:
 def _threads(member: Membership, case_ids: list[int]) -> dict[int, list[Message]]:
     """What was said in the member's conferences. One that is held again repeats the earlier's."""
     conferences = own_conferences(member.user).filter(case__in=case_ids)
-    messages = Message.objects.filter(difference__conference__in=conferences)
+    messages = Message.objects.filter(
+        difference__conference__in=conferences, difference__conference__case__in=case_ids
+    )
     once = {
         (message.author_id, message.created_at, message.difference.start): message
         for message in messages.select_related("author", "difference__conference")
