@@ -16,6 +16,7 @@ from annotator.exchange.notes import list_notes
 from annotator.exchange.options import ALL, GOLD, annotator_in
 from annotator.exchange.people import find_person, names_in
 from annotator.exchange.survey import Progress
+from annotator.parts import in_parts
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import cases_of, corpus_layers, gold_of
@@ -116,9 +117,7 @@ class Export:
 
     def documents(self) -> Iterator[Document]:
         self._documents = self._spans = 0
-        for first in range(0, len(self._ids), PART):
-            self._progress(first / len(self._ids))
-            ids = self._ids[first : first + PART]
+        for ids in in_parts(self._ids, PART, self._progress):
             spans = self._spans_by_layer(ids)
             for row in StoredDocument.objects.filter(pk__in=ids).defer("sketch").order_by("pk"):
                 layers = {name: spans[pk] for name, pk in self._named.get(row.pk, {}).items()}

@@ -12,6 +12,7 @@ from annotator.learning.models import Loop
 from annotator.learning.ordering import plan_front, put_first
 from annotator.learning.queries import loop_of
 from annotator.learning.suggesters import Suggester, cold_start, tagger_of
+from annotator.parts import in_parts
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
 from annotator.workflow.models import Case
@@ -70,10 +71,10 @@ class _Pass:
         documents = self._load(ids)
         found = dict(zip(documents, self.suggester.tag_documents(documents.values()), strict=True))
         offered = 0
-        for first in range(0, len(ids), _DOCUMENTS_A_WRITE):
+        for part in in_parts(ids, _DOCUMENTS_A_WRITE):
             with self.job.committing():
                 self._check_current()
-                still = _ids(self.stale.filter(pk__in=ids[first : first + _DOCUMENTS_A_WRITE]))
+                still = _ids(self.stale.filter(pk__in=part))
                 offered += offer(self.project, {pk: found.get(pk, []) for pk in still}, self.source)
         return offered
 

@@ -15,6 +15,7 @@ import orjson
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
+from annotator.parts import in_parts
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
 from annotator.reports.models import CaseCounts
@@ -76,14 +77,12 @@ def counts_for(
     missing = [case_id for case_id in sources if case_id not in counts]
     if hurried and len(missing) > AT_ONCE:
         raise Uncounted
-    for start in range(0, len(missing), AT_ONCE):
-        works = load_work(layers, missing[start : start + AT_ONCE], tagset)
+    for part in in_parts(missing, AT_ONCE, progress):
+        works = load_work(layers, part, tagset)
         rows = [_count(work, tagset) for work in works.values() if work.annotations]
         _keep(rows)
         for row in rows:
             counts[row.pk] = _unpack(orjson.loads(row.summary), row.first_pass, row.pair_results)
-        if progress:
-            progress(start / len(missing))
     return dict(sorted(counts.items()))
 
 

@@ -11,6 +11,7 @@ from django.utils.translation import ngettext
 from annotator.accounts.models import User
 from annotator.corpus.bulk import insert
 from annotator.errors import Conflict, Forbidden, NotFound, Refusal
+from annotator.parts import in_parts
 from annotator.projects.models import Membership, Workflow
 from annotator.projects.tagset import Tagset
 from annotator.workflow.access import cases_of
@@ -134,8 +135,8 @@ def reopen(case: Case, actor: User, note: str = "") -> Case:
 def reopen_all(case_ids: Sequence[int], actor: User, note: str) -> int:
     """`reopen` for thousands. It passes over those that are no longer gold, and counts the rest."""
     count = 0
-    for first in range(0, len(case_ids), _CASES_A_WRITE):
-        cases = Case.objects.filter(pk__in=case_ids[first : first + _CASES_A_WRITE])
+    for part in in_parts(case_ids, _CASES_A_WRITE):
+        cases = Case.objects.filter(pk__in=part)
         with transaction.atomic():
             locked = cases.filter(stage=Stage.GOLD).select_for_update().order_by("pk")
             ids = list(locked.values_list("pk", flat=True))

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from annotator.accounts.models import User
 from annotator.corpus.models import Document
 from annotator.errors import Conflict, Refusal
+from annotator.parts import in_parts
 from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.workflow.access import cases_of
@@ -119,8 +120,6 @@ def set_priority(project: Project, document_ids: Sequence[int], priority: int) -
     if abs(priority) > 1000:
         raise Refusal(_("A priority is between -1000 and 1000."))
     return sum(
-        cases_of(project)
-        .filter(pk__in=document_ids[first : first + _CASES_A_WRITE])
-        .update(priority=priority)
-        for first in range(0, len(document_ids), _CASES_A_WRITE)
+        cases_of(project).filter(pk__in=part).update(priority=priority)
+        for part in in_parts(document_ids, _CASES_A_WRITE)
     )

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.corpus.models import Split
+from annotator.parts import in_parts
 from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.projects.tagset import Tagset
@@ -52,12 +53,9 @@ def offer(project: Project, found: Mapping[int, Iterable[Span]], source: str) ->
 
     Labels that the project lacks are dropped.
     """
-    tagset, ids, offered = Tagset.of(project.pk), list(found), 0
-    for first in range(0, len(ids), _DOCUMENTS_A_WRITE):
-        rows = {
-            case_id: _rows(found[case_id], tagset, project.allows_nesting)
-            for case_id in ids[first : first + _DOCUMENTS_A_WRITE]
-        }
+    tagset, offered = Tagset.of(project.pk), 0
+    for ids in in_parts(list(found), _DOCUMENTS_A_WRITE):
+        rows = {pk: _rows(found[pk], tagset, project.allows_nesting) for pk in ids}
         with transaction.atomic():
             cases = unstarted(project).filter(pk__in=rows).select_for_update(of=("self",))
             offers = [

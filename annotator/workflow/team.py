@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.errors import Refusal
+from annotator.parts import in_parts
 from annotator.projects import members
 from annotator.projects.models import Membership, Project
 from annotator.projects.services import SETTINGS, check_settings
@@ -79,9 +80,9 @@ def _reseat(project: Project) -> None:
     under_way = Q(stage__in=(Stage.ANNOTATION, Stage.ADJUDICATION, Stage.FLAGGED))
     ids = list(cases_of(project).filter(under_way, calibration=False).values_list("pk", flat=True))
     team = Team(project)
-    for first in range(0, len(ids), _CASES_A_WRITE):
+    for part in in_parts(ids, _CASES_A_WRITE):
         with transaction.atomic():
-            batch = Case.objects.filter(pk__in=ids[first : first + _CASES_A_WRITE]).order_by("pk")
+            batch = Case.objects.filter(pk__in=part).order_by("pk")
             cases = list(batch.select_related("document").select_for_update(of=("self",)))
             for case in cases:
                 case.project, case.seats = project, team.seats_for(case.document)
