@@ -29,6 +29,7 @@ from annotator.jobs.models import Job, State
 from annotator.jobs.registry import registry
 from annotator.jobs.runner import run_hooks, run_queued
 from annotator.learning.services import change_settings, start_retraining, start_tagging_dev
+from annotator.parts import in_parts
 from annotator.projects.classes import edit_class
 from annotator.projects.guidelines import mark_read
 from annotator.projects.members import set_roles
@@ -246,8 +247,7 @@ def _stored(
         replace(document, split=split, meta={"genre": str(number % 8)})
         for number, (document, split) in enumerate(zip(documents, cycle(_SPLITS), strict=False))
     ]
-    for first in range(0, len(texts), _AT_ONCE):
-        part = texts[first : first + _AT_ONCE]
+    for part in in_parts(texts, _AT_ONCE):
         yield list(zip(store.save(store.prepare(part)), part, strict=True))
 
 

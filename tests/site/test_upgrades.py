@@ -6,12 +6,16 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from annotator.backup.saving import write_backup
+from annotator.workflow.queue import next_work
 from ner_engine.tagger import Tagger
+from tests.cast import SALIM, add_document, member_of
 from tests.fixtures.make import FIGURES
 from tests.servers import ROOT, Site, running
 from tests.site.remote import api, signs_in
@@ -111,6 +115,13 @@ def test_a_database_is_copied_aside_before_it_is_migrated(empty_site):
         assert database.execute("SELECT name FROM projects_project").fetchall() == [("Before",)]
     assert stat.S_IMODE(copy.stat().st_mode) == 0o600
     assert str(copy) in server.output
+
+
+def test_an_upgrade_closes_a_seat_that_was_left_open_on_gold(project, amal):
+    add_document(project, gold=[SALIM])
+    project.cases.update(seats=1, open_seats=1)
+    import_module("annotator.workflow.migrations.0005_indexes").close_seats_of_gold(apps, None)
+    assert next_work(member_of(project, amal)) is None
 
 
 def test_a_later_version_restores_a_backup_through_its_migrations(

@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import F
 
 
-def close_seats_of_gold(apps, schema_editor):
+def close_seats_of_gold(apps: Any, _schema_editor: object) -> None:
     """Importing gold onto a half-annotated document used to leave its other seat open."""
     cases = apps.get_model("workflow", "Case").objects.filter(gold__isnull=False, open_seats__gt=0)
     cases.update(seats=F("seats") - F("open_seats"), open_seats=0)
