@@ -5,7 +5,7 @@ annotator waits for a dozen or two at every step.
 """
 
 import secrets
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from enum import Enum
 from functools import cache, lru_cache, wraps
@@ -14,10 +14,11 @@ from typing import Any, Final, ParamSpec, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BooleanField, Model, QuerySet
+from django.db.models import BooleanField, QuerySet
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
+Shape = tuple[Any, Any]  # an argument's type, and what of it the SQL depends on
 
 # Values that no query holds for a reason of its own mark where the real ones will go.
 _FIRST_MARK: Final = 2_000_000_000
@@ -35,7 +36,7 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     """
 
     @lru_cache(_MOST_SHAPES)
-    def statement(shape: Hashable) -> _Statement:
+    def statement(shape: Shape) -> _Statement:
         return _Statement(build(*_stand_in(shape, count())))  # type: ignore[call-arg]
 
     @wraps(build)
@@ -79,8 +80,8 @@ class _Statement:
         return list(self._queryset._iterable_class(queryset))
 
 
-def _shape_of(argument: Any, values: list[Any]) -> Hashable:
-    """What the SQL depends on. The rest is added to `values`."""
+def _shape_of(argument: Any, values: list[Any]) -> Shape:
+    """What the SQL does not depend on is added to `values`."""
     if argument is None or isinstance(argument, bool | Enum):
         return None, argument
     if isinstance(argument, int | str):
@@ -89,7 +90,7 @@ def _shape_of(argument: Any, values: list[Any]) -> Hashable:
     if isinstance(argument, list | tuple):
         return list, tuple(_shape_of(each, values) for each in argument)
     row = getattr(argument, "_wrapped", argument)  # a request's user is behind a proxy
-    keys, choices, relations = _fields_of(type(row))
+    keys, choices, relations = _fields_of(row._meta)
     loaded, related = vars(row), row._state.fields_cache
     return type(row), (
         *((name, _shape_of(loaded[name], values)) for name in keys if name in loaded),
@@ -98,7 +99,7 @@ def _shape_of(argument: Any, values: list[Any]) -> Hashable:
     )
 
 
-def _stand_in(shape: Any, places: Iterator[int]) -> Any:
+def _stand_in(shape: Shape, places: Iterator[int]) -> Any:
     kind, content = shape
     if kind is None:
         return content
@@ -123,8 +124,8 @@ def _place_of(parameter: object) -> int | None:
 
 
 @cache
-def _fields_of(model: type[Model]) -> tuple[list[str], list[str], list[str]]:
-    fields = model._meta.concrete_fields
+def _fields_of(meta: Any) -> tuple[list[str], list[str], list[str]]:
+    fields = meta.concrete_fields
     return (
         [each.attname for each in fields if each.primary_key or each.is_relation],
         [each.attname for each in fields if each.choices or isinstance(each, BooleanField)],
