@@ -198,7 +198,8 @@ def empty_site(migrated_home, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def chromium(django_db_setup):
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The first is the same engine without the browser around it, and opens a window far sooner.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     executable = next(filter(None, map(shutil.which, names)), None) or missing("Chromium on PATH")
     from playwright.sync_api import sync_playwright
 
