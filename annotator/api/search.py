@@ -54,7 +54,11 @@ def search(request: Request, slug: str) -> Response:
     searching = Search(member, Filters.among(given), given["q"], exact=given["exact"])
     results = searching.page(given["cursor"], given["page_size"])
     hits = [
-        {"document_id": hit.document.document_id, "title": hit.document.title}
+        {
+            "document_id": hit.document.document_id,
+            "title": hit.document.title,
+            "stage": hit.document.stage,
+        }
         | in_context(hit.document.text, hit.start, hit.end)
         | {"spans": as_offsets(hit.marks, searching.tagset), "annotator": hit.annotator}
         for hit in results.hits

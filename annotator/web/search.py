@@ -1,5 +1,6 @@
 """Concordance search, and the document list with its bulk actions."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -30,6 +31,8 @@ from annotator.workflow.flags import flag_case
 from annotator.workflow.models import Flag, Stage
 
 EVERYTHING = ("", _("All"))
+LISTED = 50  # documents on a page
+COUNTED = 500  # a filtered list is counted this far past the pages before, unless asked for more
 
 
 def _text(label: Any, placeholder: str = "") -> forms.CharField:
@@ -83,6 +86,15 @@ class SearchForm(FilterForm):
 class DocumentsForm(FilterForm):
     title = _text(_("Title or id"))
     duplicates = forms.BooleanField(label=_("Near-duplicates only"), required=False)
+    count_all = forms.BooleanField(required=False)
+
+    @property
+    def most(self) -> int | None:
+        """How many to look for, so that a page costs the same in a corpus of any size."""
+        number = self.data.get("page", "1")
+        if self.cleaned_data["count_all"] or not re.fullmatch("[1-9][0-9]{0,6}", number):
+            return None
+        return (int(number) - 1) * LISTED + COUNTED + 1
 
 
 class FlagForm(ChosenForm):
@@ -111,14 +123,16 @@ def search(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @project_page()
 def documents(request: HttpRequest, member: Membership) -> HttpResponse:
-    form, page = DocumentsForm(member, request.GET), None
+    form, page, more_than = DocumentsForm(member, request.GET), None, 0
     if form.is_valid():
         given = form.cleaned_data
         with refusals_into(form):
             ids = find_documents(
-                member, form.filters, given["title"], duplicates=given["duplicates"]
+                member, form.filters, given["title"], duplicates=given["duplicates"], most=form.most
             )
-            page = paginate(request, ids)
+            page = paginate(request, ids, LISTED)
+            if page.paginator.count == form.most:
+                more_than = page.paginator.count - 1
     rows = describe(member, page or ())
     return render_page(
         request,
@@ -126,6 +140,7 @@ def documents(request: HttpRequest, member: Membership) -> HttpResponse:
         member=member,
         form=form,
         page=page,
+        more_than=more_than,
         rows=rows,
         has_genres=any(row.genre for row in rows),
         annotators=annotators_of(member.project),

@@ -17,6 +17,7 @@ from annotator.reports.search.concordance import Search
 from annotator.reports.search.filters import Filters
 from annotator.workflow import intake
 from annotator.workflow.adjudication import revise_gold
+from annotator.workflow.flags import flag_case
 from ner_engine.document import Document, Span
 from ner_engine.text.terms import postings_of
 from tests.cast import AMMAN, SALIM, add_document, add_documents, annotate, join, marks, member_of
@@ -212,6 +213,51 @@ def test_the_list_pages_through_what_is_published(project, ask):
     ]
     assert (pages[0]["count"], pages[0]["pages"]) == (3, 2)
     assert ask(q="ينشر")["hits"] == []
+
+
+@pytest.mark.parametrize("query", [{"label": "PER"}, {"split": "train"}, {"stage": "gold"}])
+def test_a_filtered_list_counts_only_a_little_way_ahead(client, project, amal, query, monkeypatch):
+    monkeypatch.setattr("annotator.web.search.LISTED", 2)
+    monkeypatch.setattr("annotator.web.search.COUNTED", 4)
+    monkeypatch.setattr("annotator.reports.search.documents.MOST_IDS", 1)
+    add_document(project, "نص آخر", split="dev")
+    cases = [add_document(project, f"زار سالم {number}", gold=[SALIM]) for number in range(7)]
+    client.force_login(amal)
+
+    def page(**more):
+        return client.get(reverse("documents", args=["news"]), query | more)
+
+    pages = [page(page=number) for number in (1, 2, 3, 4)]
+    assert [row.id for each in pages for row in each.context["rows"]] == [one.pk for one in cases]
+    assert "More than 4 documents" in pages[0].text
+    assert "<span>Page 2</span>" in pages[1].text
+    assert "Page 3 of 4" in pages[2].text
+    assert "7 documents" in page(count_all=1).text
+    assert page(page="x").context["rows"] == pages[0].context["rows"]
+
+
+@pytest.mark.parametrize(
+    ("title", "count"),
+    [
+        ("احمد الي القاهره", 1),
+        ("2019", 1),
+        ("(bbc) [", 1),
+        ("أحمد القاهرة", 0),
+        (".*", 0),
+        ("\\^", 0),
+    ],
+)
+def test_titles_are_found_however_they_are_spelt(project, ask, title, count):
+    add_document(project, "سفر أحمـــدَ إلى القاهرة ٢٠١٩ (BBC) [عاجل]")
+    assert ask("documents", title=title)["count"] == count
+
+
+def test_a_result_says_that_its_document_is_flagged(client, project, case, ask, dalia):
+    flag_case(member_of(project, dalia), case, "other")
+    assert [hit["stage"] for hit in ask(q="سالم")["hits"]] == ["flagged"]
+    page = client.get(reverse("search", args=["news"]), {"q": "سالم"}).text
+    assert "1 result<" in page
+    assert "Flagged" in page.partition("<tbody>")[2]
 
 
 def test_the_list_shows_near_duplicates_and_gold_counts(project, ask):

@@ -55,6 +55,7 @@ class Text(NamedTuple):
     document_id: int
     title: str
     text: str
+    stage: str
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,8 @@ class Search:
                 yield Hit(document, number, start, end, marks, source.annotator)
 
     def _texts(self, ids: Sequence[int]) -> Iterator[Text]:
-        rows = documents_of(self._project).order_by("pk").values_list("pk", "title", "text")
+        documents = documents_of(self._project).order_by("pk")
+        rows = documents.values_list("pk", "title", "text", "case__stage")
         for first in range(0, len(ids), _TEXTS_AT_ONCE):
             yield from map(Text._make, rows.filter(pk__in=ids[first : first + _TEXTS_AT_ONCE]))
 

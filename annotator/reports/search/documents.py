@@ -1,11 +1,13 @@
 """The document list."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from django.db.models import Func, IntegerField, Q, QuerySet
+from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet
 
 from annotator.corpus.buckets import EVERY_DOCUMENT
 from annotator.corpus.models import Batch, Document, Resemblance
@@ -15,6 +17,8 @@ from annotator.projects.models import Membership, Project
 from annotator.projects.tagset import Tagset
 from annotator.reports.search.filters import MOST_IDS, Filters, Scope
 from annotator.workflow.access import open_gold
+from annotator.workflow.models import Case, Stage
+from ner_engine.text.terms import fold
 
 
 class ArrayLength(Func):
@@ -56,28 +60,55 @@ class Everything:
 
 
 def find_documents(
-    member: Membership, filters: Filters, title: str = "", *, duplicates: bool = False
+    member: Membership,
+    filters: Filters,
+    title: str = "",
+    *,
+    duplicates: bool = False,
+    most: int | None = None,
 ) -> Any:
-    """Their ids in the order of import, for a Paginator."""
+    """Their ids in the order of import, for a Paginator. A filter stops once it has `most`."""
     if not (filters.on_documents or filters.on_layers or title or duplicates):
         return Everything(member.project)
     documents = filters.narrow(documents_of(member.project))
+    if filters.stage not in ("", Stage.GOLD):  # these lie late or far apart, so go by their index
+        at_stage = Case.objects.filter(project=member.project, stage=filters.stage)
+        documents = documents.filter(pk__in=at_stage.values("pk"))
     if title:
-        documents = documents.filter(Q(title__icontains=title) | Q(name=title))
+        documents = documents.filter(Q(title__iregex=_however_spelt(title)) | Q(name=title))
     if filters.on_layers:
-        documents = documents.filter(pk__in=_layers(member, filters).values("case"))
+        documents = documents.filter(_has_layer(member, filters))
     if duplicates:
         pairs = _published_pairs()
         documents = documents.filter(
             Q(pk__in=pairs.values("later")) | Q(pk__in=pairs.values("earlier"))
         )
-    return list(documents.order_by("pk").values_list("pk", flat=True))  # so as to search once
+    return list(documents.order_by("pk").values_list("pk", flat=True)[:most])
 
 
-def _layers(member: Membership, filters: Filters) -> QuerySet:
+def _has_layer(member: Membership, filters: Filters) -> Q:
+    """Few layers are looked up. Many are so dense that going through documents soon finds them."""
     scope = Scope(member, filters, Tagset.of(member.project.pk))
     ids = scope.candidates(EVERY_DOCUMENT).layers
-    return scope.layers.filter(pk__in=ids.tolist()) if len(ids) <= 5 * MOST_IDS else scope.layers
+    if len(ids) <= 5 * MOST_IDS:
+        return Q(pk__in=scope.layers.filter(pk__in=ids.tolist()).values("case"))
+    return Q(Exists(scope.layers.filter(case=OuterRef("pk"))))
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    """The Arabic characters that a search takes for each letter, and under "" those it ignores."""
+    spellings: dict[str, str] = defaultdict(str)
+    for character in map(chr, range(0x0600, 0x0700)):
+        spellings[fold(character)] += character
+    return dict(spellings)
+
+
+def _however_spelt(words: str) -> str:
+    """A pattern that both databases read alike."""
+    spellings = _spellings()
+    letters = (f"[{re.escape(letter)}{spellings.get(letter, '')}]" for letter in fold(words))
+    return f"[{spellings['']}]*".join(letters) + f"|{re.escape(words)}"
 
 
 def describe(member: Membership, document_ids: Iterable[int]) -> list[Listed]:
