@@ -17,7 +17,6 @@ from annotator.projects.tagset import Tagset
 from annotator.reports.consistency import dismissals, fixes, reviews
 from annotator.reports.consistency.models import Finding
 from annotator.web.common import id_field, paginate, project_page, render_page, valid_data
-from annotator.web.errors import previous_page
 
 BATCHES_SHOWN = 20
 
@@ -109,9 +108,13 @@ def bring_back(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _back(request: HttpRequest, member: Membership, message: str) -> HttpResponse:
-    """To the list, with its filters and page."""
     messages.success(request, message)
-    return redirect(previous_page(request) or reverse("consistency", args=[member.project.slug]))
+    return _to_the_list(request, member)
+
+
+def _to_the_list(request: HttpRequest, member: Membership) -> HttpResponse:
+    """With its filters and page, which each form carries in its address."""
+    return redirect(reverse("consistency", args=[member.project.slug], query=request.GET))
 
 
 def _tell(request: HttpRequest, member: Membership, plan: fixes.Plan, done: str) -> HttpResponse:
@@ -119,7 +122,7 @@ def _tell(request: HttpRequest, member: Membership, plan: fixes.Plan, done: str)
         messages.success(request, done % {"count": len(plan.made)})
     for why, count in Counter(step.obstacle for step in plan.skipped).items():
         messages.warning(request, _("Skipped: %(count)d. %(why)s") % {"count": count, "why": why})
-    return redirect("consistency", member.project.slug)
+    return _to_the_list(request, member)
 
 
 urlpatterns = [

@@ -1,5 +1,8 @@
 """Reviewing gold, fixing it in batches, and undoing that."""
 
+import re
+from html import unescape
+
 import pytest
 from django.urls import reverse
 
@@ -135,6 +138,17 @@ def test_the_pages_preview_before_they_fix(client, project, reviewed):
     assert gold(case) == rows(project, SALIM, WRONG)
     assert "1 fix is made." in client.post(address, chosen | {"confirmed": ""}, follow=True).text
     assert gold(case) == rows(project, SALIM, AMMAN)
+
+
+def test_fixing_returns_to_the_same_filtered_list(client, project, reviewed):
+    add_document(project, gold=[SALIM, WRONG])
+    chosen = {"findings": reviewed(), "confirmed": ""}
+    listed = reverse("consistency", args=["news"]) + "?kind=class"
+    page = client.get(listed).text
+    (mentions,) = re.findall('href="([^"]*)">All its mentions', page)
+    assert "4 results" in client.get(unescape(mentions)).text
+    (action,) = re.findall('id="chosen"[^>]* action="([^"]*)"', page)
+    assert client.post(action, chosen).url == listed
 
 
 def test_a_review_needs_gold(call):
