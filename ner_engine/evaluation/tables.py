@@ -40,11 +40,14 @@ class AgreementTables:
             for name, term in MEASURES.items()
             if name in overall.figures
         ]
-        note = _("Documents: %(documents)s. Spans marked: %(marks)s, of which %(same)s match.") % {
+        note = _("Documents: %(documents)s. Spans compared: %(marks)s, of which %(same)s match.")
+        note %= {
             "documents": f"{overall.documents:,}",
             "marks": f"{overall.marks:,}",
             "same": f"{2 * overall.matches:,}",
         }
+        if len(self.agreement.pool.pairings) > overall.documents:
+            note += " " + _("A span is compared once with each other annotator of its document.")
         columns = [_("Measure"), _("Value"), _("What it means")]
         return Table("measures", _("Agreement between annotators"), note, columns, rows)
 
@@ -77,9 +80,8 @@ class AgreementTables:
             for (first, second), part in self.agreement.pairs.items()
         ]
         measures = [*SPAN_MEASURES, "cohen", "cohen_marked"]
-        return self.parts(
-            "pairs", _("By pair"), _(MEASURES["cohen"].meaning), _("Pair"), parts, measures
-        )
+        note = f"{_(MEASURES['cohen'].name)}: {_(MEASURES['cohen'].meaning)}"
+        return self.parts("pairs", _("By pair"), note, _("Pair"), parts, measures)
 
     def parts(
         self,

@@ -435,4 +435,5 @@ def test_the_datasheet_describes_the_corpus_and_names_no_one(two_pairs, get):
     assert "Gold documents: 1 of 1. Words: 4. Spans: 2." in sheet
     assert r"| a\|b \<i\> | 1 | 4 |" in sheet
     assert "| Span F1, exact | 0.778† | 1.000† | 0.222† |" in sheet
+    assert "compared once with each other annotator" in sheet
     assert "amal" not in sheet
