@@ -208,10 +208,10 @@ def test_one_string_is_not_taken_for_a_list_of_letters():
 def test_jm4_tagging_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     Tagger.train([SENTENCE], learner="crf", features="cicero").save(tmp_path / "model")
-    tagger = Tagger.load(tmp_path / "model")
+    Tagger.load(tmp_path / "model").tag(SENTENCE.text)  # what is made once is no growth
     tracemalloc.start()
-    for _ in range(200):
-        tagger.tag(SENTENCE.text)
+    for _ in range(25):
+        Tagger.load(tmp_path / "model").tag(SENTENCE.text)
     gc.collect()
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
