@@ -23,7 +23,7 @@ Shape = tuple[Any, Any]  # an argument's type, and what of it the SQL depends on
 # Values that no query holds for a reason of its own mark where the real ones will go.
 _FIRST_MARK: Final = 2_000_000_000
 _TEXT_MARK: Final = secrets.token_hex(8)
-_MOST_SHAPES: Final = 128  # of one query
+_MOST_STATEMENTS: Final = 512
 
 
 def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
@@ -35,20 +35,25 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     the flags and choices, and the related rows that are loaded.
     """
 
-    @lru_cache(_MOST_SHAPES)
-    def statement(shape: Shape) -> _Statement:
-        return _Statement(build(*_stand_in(shape, count())))  # type: ignore[call-arg]
-
     @wraps(build)
     def rows(*arguments: Any) -> list[Row]:
-        values: list[Any] = []
-        return statement(_shape_of(arguments, values)).run(values)
+        return _rows(build, arguments)
 
     return rows  # type: ignore[return-value]
 
 
 def first(rows: list[Row]) -> Row | None:
     return rows[0] if rows else None
+
+
+def _rows(build: Callable[..., Any], arguments: tuple[Any, ...]) -> list[Any]:
+    values: list[Any] = []
+    return _statement(build, _shape_of(arguments, values)).run(values)
+
+
+@lru_cache(_MOST_STATEMENTS)
+def _statement(build: Callable[..., Any], shape: Shape) -> "_Statement":
+    return _Statement(build(*_stand_in(shape, count())))
 
 
 class _Statement:

@@ -1,45 +1,27 @@
+"""test_query_counts.py also checks the SQL of every prepared query that a request sends."""
+
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotator.accounts.models import User
 from annotator.prepared import prepared
 from annotator.projects.access import access_project
-from annotator.projects.models import Membership, Project
-from annotator.workflow import presenting, queue
 from annotator.workflow.access import visible_layers
 from tests.cast import annotate
 
 
-def sql_of(run):
-    with CaptureQueriesContext(connection) as queries:
-        rows = list(run())
-    return [query["sql"] for query in queries], rows
+def test_it_answers_each_person_by_their_own_roles(project, case, amal, badr, chadi, dalia):
+    layers_seen = prepared(visible_layers)
 
+    def counts():
+        members = (access_project(user, project.slug) for user in (amal, badr, chadi, dalia))
+        return [len(layers_seen(member)) for member in members]
 
-def test_it_sends_each_person_the_sql_that_django_would(project, case, amal, badr, chadi, dalia):
     annotate(case, amal)
-    User.objects.filter(pk=dalia.pk).update(is_superuser=True)
-    builders = [(visible_layers, ())] + [
-        (query.__wrapped__, arguments)
-        for query, arguments in [
-            *((each, (7,)) for each in (queue._next_conference, queue._next_draft)),
-            *((each, (7,)) for each in (queue._next_claimed, queue._next_adjudications)),
-            (presenting._shown_rulings, ()),
-            (queue._next_practice, ()),
-            (queue._open_to, (True,)),
-            (queue._open_to, (False,)),
-        ]
-    ]
-    for build, arguments in builders:
-        query = prepared(build)
-        for workflow in ("conference", "solo"):
-            Project.objects.update(workflow=workflow)
-            for membership in Membership.objects.all():
-                member = access_project(membership.user, project.slug)
-                assert sql_of(lambda: query(member, *arguments)) == sql_of(  # noqa: B023
-                    lambda: build(member, *arguments)  # noqa: B023
-                )
+    assert counts() == [1, 0, 0, 0]
+    annotate(case, badr)
+    assert counts() == [3, 3, 3, 3]
+    project.memberships.filter(user=chadi).update(is_adjudicator=False, is_annotator=True)
+    assert counts() == [3, 3, 0, 3]
 
 
 def test_text_stays_a_value_and_lists_may_have_any_length(amal, badr):
