@@ -51,22 +51,20 @@ def places_of(postings: Postings) -> tuple[Places, Places]:
 
 
 class Occurrences:
-    """Where a run of words may stand in a stretch of documents.
+    """Where any of some runs of words may stand in a stretch of documents.
 
     Terms are hashes, and unpublished documents are indexed too, so the caller checks what it shows.
     """
 
-    def __init__(self, project_id: int, words: Sequence[Word], documents: range) -> None:
-        terms = np.concatenate([word.terms for word in words])
+    def __init__(
+        self, project_id: int, phrases: Sequence[Sequence[Word]], documents: range
+    ) -> None:
+        terms = np.concatenate([word.terms for words in phrases for word in words])
         rows = TextBucket.objects.filter(project_id=project_id)
         postings = buckets.read(rows, POSTING, terms, documents)
-        starts, ends = _sorted_places(postings, words[0])
-        for word in words[1:]:
-            next_starts, next_ends = _sorted_places(postings, word)
-            following = next_starts.searchsorted(ends)
-            kept = np.append(next_starts, -1)[following] == ends
-            starts, ends = starts[kept], next_ends[following[kept]]
-        self._starts, self._ends = starts, ends
+        starts, ends = np.hstack([_runs(postings, words) for words in phrases])
+        order = np.argsort(starts, kind="stable")
+        self._starts, self._ends = starts[order], ends[order]
 
     @property
     def document_ids(self) -> NDArray[np.int64]:
@@ -79,6 +77,16 @@ class Occurrences:
         part = slice(*self._starts.searchsorted([origin, origin + (1 << OFFSET_BITS)]))
         starts, ends = self._starts[part] - origin, self._ends[part] - origin
         return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def _runs(postings: Postings, words: Sequence[Word]) -> tuple[Places, Places]:
+    starts, ends = _sorted_places(postings, words[0])
+    for word in words[1:]:
+        next_starts, next_ends = _sorted_places(postings, word)
+        following = next_starts.searchsorted(ends)
+        kept = np.append(next_starts, -1)[following] == ends
+        starts, ends = starts[kept], next_ends[following[kept]]
+    return starts, ends
 
 
 def _sorted_places(postings: Postings, word: Word) -> tuple[Places, Places]:

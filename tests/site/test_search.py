@@ -82,6 +82,13 @@ def test_it_finds_nothing_that_only_looks_alike(project, find):
         assert find(query) == []
 
 
+def test_a_compound_name_is_found_as_one_word_and_as_two(project, find):
+    add_document(project, "قال عبدالله ولعبدِ الله عبد", gold=[(4, 11, "PER"), (14, 23, "PER")])
+    for query in ("عبدالله", "عبد الله"):
+        assert find(query) == find(query, label="PER") == ["عبدالله", "ولعبدِ الله"]
+    assert find("عبدالله", exact=True) == ["عبدالله"]
+
+
 def test_exact_mode_takes_the_word_as_typed(project, find):
     add_document(project, "أحمد احمد وأحمد أحمدَ NATO")
     assert len(find("أحمد")) == 4

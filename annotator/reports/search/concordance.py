@@ -25,6 +25,7 @@ from annotator.workflow.marks import Mark, read_marks
 from annotator.workflow.models import Layer
 from ner_engine.document import Range
 from ner_engine.evaluation.bootstrap import Integers
+from ner_engine.text.clitics import compound_spellings
 from ner_engine.text.terms import fold, is_word, look_up
 from ner_engine.text.tokens import tokenize
 
@@ -37,6 +38,8 @@ _QUOTES: Final = frozenset('"“”«»')
 # Most pages fill early, so the indexes are read for so many ids before they are for the rest.
 _STRETCHES: Final = (128, 4096)
 _TEXTS_AT_ONCE: Final = 64
+
+Phrase = tuple[str, ...]
 
 
 @dataclass
@@ -80,13 +83,14 @@ class Search:
     ) -> None:
         self.tagset = Tagset.of(member.project.pk)
         self._project, self._filters, self._exact = member.project, filters, exact
-        self._words = _words_of(query)
-        if not (self._words or filters.on_layers):
+        words = _words_of(query)
+        if not (words or filters.on_layers):
             raise Refusal(_("Type a word, or choose a class or an annotator."), field="q")
-        if len(self._words) > MOST_WORDS:
+        if len(words) > MOST_WORDS:
             message = _("A phrase may have %(most)d words at most.") % {"most": MOST_WORDS}
             raise Refusal(message, field="q")
-        self._sought = [look_up(word, exact=exact) for word in self._words]
+        self._phrases = _phrasings(words, exact=exact) if words else ()
+        self._sought = [[look_up(word, exact=exact) for word in one] for one in self._phrases]
         self._scope = Scope(member, filters, self.tagset)
         self._narrowed = filters.narrow(Document.objects.all())
 
@@ -108,7 +112,8 @@ class Search:
 
     def _hits_in(self, stretch: range) -> Iterator[Hit]:
         """The indexes name documents, which are read a few at first and then more and more."""
-        marked = self._scope.candidates(stretch, self._sought) if self._filters.on_layers else None
+        words = [word for phrase in self._sought for word in phrase]
+        marked = self._scope.candidates(stretch, words) if self._filters.on_layers else None
         ids, found = np.unique(marked.documents) if marked else np.empty(0, int), None
         if self._sought and (len(ids) or not marked):
             found = Occurrences(self._project.pk, self._sought, stretch)
@@ -168,9 +173,9 @@ class Search:
         ]
 
     def _checked(self, text: str, start: int, end: int) -> Range | None:
-        if not self._words:
+        if not self._phrases:
             return start, end
-        length = _length_of_match(text[start:end], self._words, exact=self._exact)
+        length = _length_of_match(text[start:end], self._phrases, exact=self._exact)
         return (start, start + length) if length else None
 
 
@@ -184,17 +189,24 @@ def _sources(layers: QuerySet) -> dict[int, list[Source]]:
 
 
 @lru_cache(maxsize=100)  # most hits of a page are spelt alike
-def _length_of_match(passage: str, words: tuple[str, ...], *, exact: bool) -> int:
-    """0 unless the passage is those words, with perhaps white space after them."""
+def _length_of_match(passage: str, phrases: tuple[Phrase, ...], *, exact: bool) -> int:
+    """0 unless the passage is one of the phrases, with perhaps white space after it."""
     tokens = tokenize(passage)
     written = tuple(passage[start:end] for start, end in tokens)
-    matches = written == words or (
-        not exact and len(written) == len(words) and all(map(is_word, written, words))
-    )
+    alike = (len(written) == len(words) and all(map(is_word, written, words)) for words in phrases)
+    matches = written in phrases or (not exact and any(alike))
     return tokens[-1][1] if matches else 0
 
 
-def _words_of(query: str) -> tuple[str, ...]:
+def _phrasings(words: Phrase, *, exact: bool) -> tuple[Phrase, ...]:
+    """A name such as عبد الله is written as one word and as two."""
+    joined, apart = compound_spellings(" ".join(words))
+    if exact or joined == apart:
+        return (words,)
+    return words, tuple(joined.split()), tuple(apart.split())
+
+
+def _words_of(query: str) -> Phrase:
     """Quotation marks round the whole query only say that it is a phrase."""
     words = tuple(word for start, end in tokenize(query) if fold(word := query[start:end]))
     return words[1:-1] if len(words) > 2 and {words[0], words[-1]} <= _QUOTES else words
