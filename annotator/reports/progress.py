@@ -11,6 +11,7 @@ from django.db.models import Count, Min, Q, QuerySet, Sum
 from django.utils import timezone
 
 from annotator.projects.models import EntityClass, Project
+from annotator.projects.queries import live_classes
 from annotator.projects.tagset import Tagset
 from annotator.reports.agreement import week_of
 from annotator.reports.work import reported_layers
@@ -121,7 +122,7 @@ class Progress:
             for _case, rows in scan(self._gold)
             for _start, _end, class_id in {(row[0], row[1], current[row[2]]) for row in rows}
         )
-        return [(each, counts[each.pk]) for each in self.project.classes.filter(merged_into=None)]
+        return [(each, counts[each.pk]) for each in live_classes(self.project)]
 
     @cached_property
     def weeks(self) -> dict[str, Amount]:

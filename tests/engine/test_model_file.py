@@ -11,9 +11,7 @@ from importlib.metadata import version
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from annotator.cli.main import main
 from annotator.demo.news_items import parse_markup
 from ner_engine import formats
 from ner_engine.cache import cache_folder
@@ -21,6 +19,7 @@ from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.model_file import read_model, write_model
 from ner_engine.tagger import Tagger, warm_up
+from tests.commands import wifaq
 
 SENTENCE = Document(*parse_markup("زار [سالم|PER] [عمان|GPE]"))
 CONLL = "زار O\nسالم B-PER\nعمان B-GPE\n"
@@ -46,10 +45,6 @@ def refusal_of(path):
         Tagger.load(path)
     assert str(path) in str(refusal.value)
     return refusal.value.code
-
-
-def wifaq(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def test_jm2_a_model_from_other_library_versions_tags_as_before(model, tmp_path):
