@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
 from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet
 
 from annotator.corpus.buckets import EVERY_DOCUMENT
@@ -76,23 +77,30 @@ def find_documents(
         documents = documents.filter(pk__in=at_stage.values("pk"))
     if title:
         documents = documents.filter(Q(title__iregex=_however_spelt(title)) | Q(name=title))
-    if filters.on_layers:
-        documents = documents.filter(_has_layer(member, filters))
     if duplicates:
         pairs = _published_pairs()
         documents = documents.filter(
             Q(pk__in=pairs.values("later")) | Q(pk__in=pairs.values("earlier"))
         )
-    return list(documents.order_by("pk").values_list("pk", flat=True)[:most])
+    ids = documents.order_by("pk").values_list("pk", flat=True)
+    if filters.on_layers:
+        return _with_layers(ids, Scope(member, filters, Tagset.of(member.project.pk)), most)
+    return list(ids[:most])
 
 
-def _has_layer(member: Membership, filters: Filters) -> Q:
-    """Few layers are looked up. Many are so dense that going through documents soon finds them."""
-    scope = Scope(member, filters, Tagset.of(member.project.pk))
-    ids = scope.candidates(EVERY_DOCUMENT).layers
-    if len(ids) <= 5 * MOST_IDS:
-        return Q(pk__in=scope.layers.filter(pk__in=ids.tolist()).values("case"))
-    return Q(Exists(scope.layers.filter(case=OuterRef("pk"))))
+def _with_layers(documents: QuerySet, scope: Scope, most: int | None) -> list[int]:
+    """Few layers are looked up. Many are so dense that the first documents soon fill a page."""
+    candidates = scope.candidates(EVERY_DOCUMENT)
+    if len(candidates.layers) <= 5 * MOST_IDS:
+        layers = scope.layers.filter(pk__in=candidates.layers.tolist())
+        return list(documents.filter(pk__in=layers.values("case"))[:most])
+    layers = scope.layers.filter(case=OuterRef("pk"))
+    if most:  # PostgreSQL reads every layer unless it is told where to stop
+        last = np.unique(candidates.documents)[: 2 * most][-1]
+        found = list(documents.filter(Exists(layers.filter(case__lte=last)), pk__lte=last)[:most])
+        if len(found) == most:
+            return found
+    return list(documents.filter(Exists(layers))[:most])
 
 
 @cache
