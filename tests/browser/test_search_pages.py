@@ -3,7 +3,7 @@ from django.urls import reverse
 from annotator.jobs.runner import run_queued
 from annotator.reports.consistency.reviews import start_review
 from tests.browser.axe import serious_faults
-from tests.cast import AMMAN, SALIM, TEXT, add_document, member_of
+from tests.cast import AMMAN, SALIM, TEXT, add_document, annotate, member_of
 
 DIRECTION = "element => getComputedStyle(element).direction"
 
@@ -47,3 +47,14 @@ def test_an_adjudicator_fixes_and_undoes(site, open_page, project, chadi):
     page.get_by_role("button", name="Make 1 fix").click()
     page.get_by_role("button", name="Undo").click()
     page.get_by_text("1 fix is undone.").wait_for()
+
+
+def test_the_printed_report_loses_no_column(server, open_page, project, case, amal, badr, chadi):
+    annotate(case, amal, SALIM, AMMAN)
+    annotate(case, badr, SALIM)
+    page = open_page(server, chadi)
+    page.set_viewport_size({"width": 718, "height": 1000})  # A4 within its margins
+    page.emulate_media(media="print")
+    page.goto(reverse("report", args=["news"]))
+    hidden = "tables => tables.map(table => table.scrollWidth - table.clientWidth)"
+    assert set(page.locator(".table-scroll").evaluate_all(hidden)) == {0}
