@@ -18,6 +18,7 @@ from annotator.corpus.index import Occurrences
 from annotator.corpus.models import Document
 from annotator.corpus.queries import documents_of
 from annotator.errors import Refusal
+from annotator.parts import in_parts
 from annotator.projects.models import Membership
 from annotator.projects.tagset import Tagset
 from annotator.reports.search.filters import MOST_IDS, Filters, Scope
@@ -155,8 +156,8 @@ class Search:
     def _texts(self, ids: Sequence[int]) -> Iterator[Text]:
         documents = documents_of(self._project).order_by("pk")
         rows = documents.values_list("pk", "title", "text", "case__stage")
-        for first in range(0, len(ids), _TEXTS_AT_ONCE):
-            yield from map(Text._make, rows.filter(pk__in=ids[first : first + _TEXTS_AT_ONCE]))
+        for part in in_parts(ids, _TEXTS_AT_ONCE):
+            yield from map(Text._make, rows.filter(pk__in=part))
 
     def _places(self, words: list[Range] | None, source: Source) -> list[Range]:
         """What matches in one layer, as far as can be told without the text."""

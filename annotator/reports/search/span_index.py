@@ -19,6 +19,7 @@ from annotator.corpus import buckets
 from annotator.corpus.bulk import insert
 from annotator.corpus.index import OFFSET_BITS, places_of, stored_tokens
 from annotator.corpus.models import Document
+from annotator.parts import in_parts
 from annotator.projects.models import Project
 from annotator.reports.models import SpanBucket
 from annotator.workflow.access import all_layers
@@ -81,11 +82,10 @@ def backlog(project: Project) -> QuerySet[Layer]:
     return all_layers(project).filter(pk__in=Layer.objects.filter(indexed=False).values("pk"))
 
 
-def catch_up(project: Project, progress: Callable[[float], object] = lambda share: None) -> None:
+def catch_up(project: Project, progress: Callable[[float], object] | None = None) -> None:
     ids = list(backlog(project).order_by("case").values_list("pk", flat=True))
-    for first in range(0, len(ids), _LAYERS_A_WRITE):
-        progress(first / len(ids))
-        layers = Layer.objects.filter(pk__in=ids[first : first + _LAYERS_A_WRITE])
+    for part in in_parts(ids, _LAYERS_A_WRITE, progress):
+        layers = Layer.objects.filter(pk__in=part)
         postings = buckets.by_bucket(_postings(layers.filter(kind__in=_SEARCHED)))
         rows = [SpanBucket(project_id=project.pk, **fields) for fields in buckets.pack(postings)]
         with transaction.atomic():
