@@ -9,6 +9,9 @@ from ner_engine.evaluation import wording
 from ner_engine.evaluation.bootstrap import Floats, Integers, Resampler, divide, interval, number
 
 FEW_SPANS: Final = 30
+# With fewer, even the range from the worst document to the best falls far short of 95%.
+FEWEST_DOCUMENTS: Final = 5
+_NO_WIDTH: Final = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +33,27 @@ class Figure:
     def of(cls, samples: Floats, basis: Basis, if_undefined: str = wording.NO_SPANS) -> Self:
         """`samples` holds the figure itself, then its value in each resample."""
         value = number(samples[0])
-        low, high = interval(samples[1:]) if basis.documents > 1 else (None, None)
+        low, high = interval(samples[1:])
+        if (
+            basis.documents < FEWEST_DOCUMENTS
+            or low is None
+            or high is None
+            or high - low < _NO_WIDTH
+        ):
+            low = high = None
         return cls(value, low, high, basis, if_undefined if value is None else None, samples)
 
     @property
     def few_spans(self) -> bool:
         return self.basis.spans < FEW_SPANS
+
+    @property
+    def no_interval(self) -> str | None:
+        """Why it has a value and no interval."""
+        if self.value is None or self.low is not None:
+            return None
+        too_few = self.basis.documents < FEWEST_DOCUMENTS
+        return wording.FEW_DOCUMENTS if too_few else wording.NO_SPREAD
 
     def gain_over(self, before: "Figure") -> "Figure":
         """The paired difference, for two figures from the same resamples."""
@@ -48,6 +66,7 @@ class Figure:
             "value": self.value,
             "low": self.low,
             "high": self.high,
+            "no_interval": self.no_interval,
             "spans": self.basis.spans,
             "few_spans": self.few_spans,
             "undefined": self.undefined,

@@ -90,10 +90,14 @@ METHOD: Final = (
         "source's own, or else words, numbers and punctuation marks."
     ),
     gettext_noop(
-        "Brackets hold 95% intervals from 1,000 resamples of the documents; a single document "
-        "gives none. A dagger (†) marks a figure that rests on under 30 spans."
+        "Brackets hold 95% intervals from 1,000 resamples of the documents. A figure has none "
+        "if it rests on under 5 documents, or if the resamples do not vary. A dagger (†) marks a "
+        "figure that rests on under 30 spans."
     ),
 )
+
+FEW_DOCUMENTS: Final = gettext_noop("no interval: under 5 documents")
+NO_SPREAD: Final = gettext_noop("no interval: the resamples do not vary")
 
 NO_DOCUMENTS: Final = gettext_noop("no document has been done by two sides yet")
 NO_SPANS: Final = gettext_noop("no one marked a span")

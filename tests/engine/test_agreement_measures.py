@@ -257,6 +257,20 @@ def test_the_interval_is_as_wide_as_sampling_theory_says():
     )
 
 
+@pytest.mark.parametrize(
+    ("second", "why"),
+    [
+        (["11", "12", "22", "12"], "no interval: under 5 documents"),
+        (["12"] * 9, "no interval: the resamples do not vary"),
+        (["11", "12", "22", "12", "11"], None),
+    ],
+)
+def test_an_interval_is_never_falsely_precise(second, why):
+    f1 = measure(*(rated(a="11", b=labels) for labels in second)).overall.f1
+    assert f1.no_interval == why
+    assert (f1.low is None, f1.high is None) == (bool(why), bool(why))
+
+
 @pytest.mark.parametrize(("spans", "few"), [(29, True), (30, False)])
 def test_it_marks_a_figure_that_rests_on_under_30_spans(spans, few):
     same = "1" * spans

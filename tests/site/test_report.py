@@ -168,7 +168,8 @@ def test_the_stage_figure_uses_the_same_two_pair_documents_on_both_sides(two_pai
     assert (figures["documents"], stages["documents"]) == (3, 2)
     assert (stages["individuals"]["f1"], stages["pairs"]["f1"]) == pytest.approx((7 / 9, 1))
     gain = stages["gain"]["f1"]
-    assert (gain["low"], gain["value"], gain["high"]) == pytest.approx([2 / 9] * 3)
+    assert (gain["low"], gain["value"], gain["high"]) == (None, pytest.approx(2 / 9), None)
+    assert gain["no_interval"] == "no interval: under 5 documents"
 
 
 def test_a_score_against_gold_is_marked_as_not_independent(two_pairs, done, chadi, report):

@@ -9,6 +9,7 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 from ner_engine.evaluation.table import Cell, Table
 
@@ -30,6 +31,8 @@ def _content(cell: Cell, examples_url: str) -> SafeString:
         number = format_html('<a href="{}{}">{}</a>', examples_url, query, number)
     if cell.interval:
         return format_html('{} <small class="interval" dir="ltr">{}</small>', number, cell.interval)
+    if cell.figure and cell.figure.no_interval:
+        return format_html('<span title="{}">{}</span>', gettext(cell.figure.no_interval), number)
     return number
 
 
