@@ -130,7 +130,7 @@ class Inputs:
 
     def _file(self, path: Path, name: str, relative: PurePosixPath, item: Input) -> Source:
         self._count(name, files=1)
-        size, opener = path.stat().st_size, partial(path.open, "rb")
+        size, opener = path.stat().st_size, lambda: path.open("rb")
         return Source(name, relative, size, opener, self._encoding, annotator=item.annotator)
 
     def _open(self, source: Source, depth: int = 0) -> Iterator[Source]:

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.contrib.auth import BACKEND_SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import migrations
 
 
-def rename_backend(apps, schema_editor):
+def rename_backend(apps: Any, _schema_editor: object) -> None:
     """A session names the class that signed its user in, and ends if that is gone."""
     store = SessionStore()
     for session in list(apps.get_model("sessions", "Session").objects.all()):
@@ -15,7 +17,6 @@ def rename_backend(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-
-    dependencies = [('accounts', '0001_initial'), ('sessions', '0001_initial')]
+    dependencies = [("accounts", "0001_initial"), ("sessions", "0001_initial")]
 
     operations = [migrations.RunPython(rename_backend, migrations.RunPython.noop)]
