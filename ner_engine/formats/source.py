@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import math
 import string
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ _ENCODINGS: Final = ["ascii", "utf_8", "utf_16", "cp1256", "iso8859_6", "latin_1
 # These are alike in every encoding, yet the library would take markup and columns for garble.
 _MARKUP: Final = (string.punctuation + string.whitespace).encode()
 _AS_SPACES: Final = bytes.maketrans(_MARKUP, b" " * len(_MARKUP))
+_MOST_CHAOS: Final = 0.5  # garbled Arabic scores more
 _SAMPLE_BYTES: Final = 2**20
 _CHUNK: Final = 2**17
 # zipfile raises RuntimeError for a password or a compression method that it lacks.
@@ -77,11 +79,16 @@ class Source:
         from charset_normalizer import from_bytes
 
         sample = self.sample.translate(_AS_SPACES)
-        match = from_bytes(sample, steps=8, chunk_size=64, cp_isolation=_ENCODINGS).best()
-        if match is None:
+        matches = from_bytes(
+            sample, steps=8, chunk_size=64, threshold=math.inf, cp_isolation=_ENCODINGS
+        )
+        # The library's own ranking can put a legacy encoding above valid UTF-8 in a short file.
+        unicode = [match for match in matches if match.encoding.startswith(("utf", "ascii"))]
+        likely = unicode or [match for match in matches if match.chaos < _MOST_CHAOS]
+        if not likely:
             cause = "this is not text in a known encoding; save it as UTF-8, or name its encoding"
             raise self.error("encoding", cause)
-        return match.encoding.replace("ascii", "utf_8")  # Arabic may follow the sample
+        return likely[0].encoding.replace("ascii", "utf_8")  # Arabic may follow the sample
 
     def chunks(self, newline: str | None = "") -> Iterator[str]:
         """The text in pieces, without a byte order mark. `newline` is as for `open`."""
