@@ -74,7 +74,9 @@ def _sentences(document: Document) -> Iterator[Document]:
             if first <= span.start < last
         ]
         tokens = [(a - first, b - first) for a, b in document.tokens or () if first <= a < last]
-        yield Document(document.text[first:last], spans, tokens=tokens, sentences=[(0, last - first)])
+        yield Document(
+            document.text[first:last], spans, tokens=tokens, sentences=[(0, last - first)]
+        )
 
 
 def _words_needed(
