@@ -244,7 +244,7 @@ def _stored(
     store: DocumentStore, documents: Sequence[Document]
 ) -> Iterator[list[tuple[Row, Document]]]:
     texts = [
-        replace(document, split=split, meta={"genre": str(number % 8)})
+        replace(document, split=document.split or split, meta={"genre": str(number % 8)})
         for number, (document, split) in enumerate(zip(documents, cycle(_SPLITS), strict=False))
     ]
     for part in in_parts(texts, _AT_ONCE):

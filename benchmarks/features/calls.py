@@ -14,7 +14,7 @@ from benchmarks.sites import ADMIN, ANNOTATORS
 NOBODY: Final = ""
 _NAME: Final = {"start": DOCUMENT.spans[-1].start, "end": DOCUMENT.spans[-1].end}
 _SPAN: Final = {**_NAME, "label": "PER"}
-_QUERY: Final = {"q": "القاهرة"}
+_QUERY: Final = {"q": DOCUMENT.text[_NAME["start"] : _NAME["end"]]}
 _TEXT: Final = {"text": DOCUMENT.text}
 _PASSWORD: Final = dict.fromkeys(("password", "again"), "a long enough password")
 _ROLES: Final = {"roles": ["annotator"]}

@@ -5,17 +5,21 @@ Each property is the value of the URL parameter with its name, unless a call giv
 
 import secrets
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from itertools import chain, islice
 from typing import Any, Final, TypeVar, cast
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from annotator.accounts import links
 from annotator.accounts.models import User
 from annotator.accounts.tokens import create_token
 from annotator.corpus.bulk import insert
+from annotator.corpus.models import Split
+from annotator.corpus.services import hash_text
 from annotator.demo.news_items import read_news_items
 from annotator.exchange import services as exchange
 from annotator.exchange.options import Options
@@ -39,7 +43,7 @@ from annotator.workflow.calibration import start_round
 from annotator.workflow.conference import Act, Action, act
 from annotator.workflow.editing import Edit, edit_layer
 from annotator.workflow.flags import flag_case
-from annotator.workflow.models import Case, Conference, Flag, Layer
+from annotator.workflow.models import Case, Conference, Flag, Layer, Stage
 from annotator.workflow.record import load_record
 from annotator.workflow.rulings import save_ruling
 from annotator.workflow.suggestions import offer
@@ -50,7 +54,9 @@ from benchmarks.texts import joined
 ANNOTATOR, PARTNER = ANNOTATORS[:2]
 ADJUDICATOR: Final = ADJUDICATORS[0]
 STAGES: Final = ("new", "draft", "one submitted", "conference", "adjudication", "gold")
-DOCUMENT: Final = joined(read_news_items()[:5])  # about 300 words, the same at every size of site
+# About 300 words, the same at every size of site.
+DOCUMENT: Final = replace(joined(read_news_items()[:5]), split=Split.TRAIN)
+_SPARES: Final = 50
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -97,12 +103,19 @@ class Scene:
     @kept
     def at(self, stage: str) -> int:
         """A document at one of `STAGES`, on which ANNOTATOR and then PARTNER have worked."""
-        (case,) = self.builder.add_new([DOCUMENT])
+        case = self._spare_case()
         offer(self.project, {case.pk: DOCUMENT.spans}, "import")
         if stage != "new":
             self.builder.random.seed(0)  # the same mistakes every time
             self.builder.take_to(stage, case, DOCUMENT, [ANNOTATOR, PARTNER])
         return case.pk
+
+    def _spare_case(self) -> Case:
+        """They are imported many at a time, since an import reads something of every document."""
+        copies = self.project.cases.filter(document__text_hash=hash_text(DOCUMENT.text))
+        spare = copies.filter(stage=Stage.NEW, layers=None)
+        unused = spare.exclude(suggestions__source="import").order_by("pk")
+        return unused.last() or self.builder.add_new([DOCUMENT] * _SPARES)[0]
 
     def _case(self, stage: str) -> Case:
         return Case.objects.get(pk=self.at(stage))
@@ -288,8 +301,12 @@ class Scene:
 
     def _run(self, start: Callable[[], Any]) -> Any:
         end_jobs(Job.objects.all(), State.CANCELLED)
+        # While this one seems to run, none starts after an import to read the whole queue.
+        suggesting = enqueue("pre-annotate", project_id=self.project.pk, key="")
+        Job.objects.filter(pk=suggesting.pk).update(state=State.RUNNING, started_at=timezone.now())
         started = start()
         run_queued()
+        end_jobs(Job.objects.all(), State.CANCELLED)
         return started
 
 

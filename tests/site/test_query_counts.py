@@ -114,7 +114,7 @@ def changed(before, after):
 
 @pytest.mark.django_db
 def test_each_request_makes_its_pinned_number_of_queries_at_two_sizes():
-    items = read_news_items()
+    items = read_news_items()[5:]  # the first five make the document that the calls work on
     build_project(items[:20], PASSWORD)
     counter, counts = Counter(Scene(PASSWORD)), []
     for documents in (items[20:50], items[50:]):
