@@ -11,8 +11,9 @@ A request's time is the median of 3 over HTTP, of 11 for an annotator, and of fe
 
 Left to other benchmarks: importing a corpus (`exchange`), `select-features` (`selection`), and past
 the small size training (`tagger`, `learning`) and `wifaq agreement` (`reports`). Not run at
-8 million words: whatever trains, the consistency review too, and tagging one document at a time
-from Python. One experiment runs, at the small size, and the transformer does not run at all.
+8 million words: whatever trains, the consistency review too, and tagging from Python, which
+`wifaq tag` stands for. One experiment and `Tagger.tag` run only at the small size, and the
+transformer does not run at all.
 """
 
 from collections.abc import Iterator, Mapping

@@ -21,9 +21,11 @@ def time_library(gold: Path, model: Path, size: Size) -> Iterator[Timing]:
         "suggest on each document": (Size.MEDIUM, lambda: [suggest(d.text) for d in documents]),
         "Tagger.load": (Size.SMALL, lambda: Tagger.load(model)),
         "Tagger.tag on each document": (
-            Size.MEDIUM,
+            Size.SMALL,
             lambda: [tagger.tag(d.text) for d in documents],
         ),
+        "Tagger.tag_documents": (Size.MEDIUM, lambda: list(tagger.tag_documents(documents))),
+        "Tagger.uncertainty": (Size.MEDIUM, lambda: list(tagger.uncertainty(documents))),
         "Tagger.train and save": (Size.SMALL, lambda: Tagger.train(documents).save(out)),
     }
     for name, (up_to, step) in steps.items():
