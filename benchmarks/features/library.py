@@ -9,6 +9,11 @@ from ner_engine import formats
 from ner_engine.document import Document
 from ner_engine.rules import suggest
 from ner_engine.tagger import Tagger, warm_up
+from ner_engine.text.morphology import analyse
+
+
+def _distinct_words(documents: list[Document]) -> list[str]:
+    return sorted({word for document in documents for word in document.text.split()})
 
 
 def time_library(gold: Path, model: Path, size: Size) -> Iterator[Timing]:
@@ -19,6 +24,7 @@ def time_library(gold: Path, model: Path, size: Size) -> Iterator[Timing]:
         "formats.read": (Size.LARGE, lambda: documents.extend(formats.read([gold]))),
         "formats.write": (Size.LARGE, lambda: formats.write(documents, out, "jsonl")),
         "suggest on each document": (Size.MEDIUM, lambda: [suggest(d.text) for d in documents]),
+        "analyse the distinct words": (Size.MEDIUM, lambda: analyse(_distinct_words(documents))),
         "Tagger.load": (Size.SMALL, lambda: Tagger.load(model)),
         "Tagger.tag on each document": (
             Size.SMALL,
