@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, update_wrapper
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, Final, TypeVar, cast
 
 import numba
@@ -61,4 +62,8 @@ class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba's own first imports its whole compiler and SciPy: a third of start-up."""
         rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
+        try:
+            return self._load_overload(sig, target_context)
+        except (EOFError, UnpicklingError):  # cut short, as by a power cut: compile it again
+            self.flush()
+            return None

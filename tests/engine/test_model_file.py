@@ -9,12 +9,14 @@ import zipfile
 from dataclasses import replace
 from importlib.metadata import version
 
+import numba
 import numpy as np
 import pytest
 
 from annotator.demo.news_items import parse_markup
 from ner_engine import formats
 from ner_engine.cache import cache_folder
+from ner_engine.compiled import kernel
 from ner_engine.document import Document
 from ner_engine.errors import InputError
 from ner_engine.model_file import read_model, write_model
@@ -130,6 +132,19 @@ def test_a_short_text_is_tagged_alike_with_nothing_compiled(model, tmp_path):
     first = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
     assert (first.stdout, first.stderr) == (wifaq(*arguments).stdout, "")
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.parametrize(("files", "kept"), [("*.nbi", 0), ("*.nbc", 0), ("*.nbc", 100)])
+def test_a_loop_whose_cache_is_cut_short_is_compiled_again(tmp_path, monkeypatch, files, kept):
+    def double(number):
+        return 2 * number
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    kernel(double)(1)
+    [cached] = tmp_path.rglob(files)
+    os.truncate(cached, kept)
+    assert kernel(double)(2) == 4
+    assert cached.stat().st_size > kept
 
 
 def test_cached_loops_load_without_the_compiler(model):
