@@ -6,16 +6,18 @@ counts anew with WIFAQ_PIN_QUERIES=1, and read the difference before you commit 
 
 import os
 import tomllib
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from copy import deepcopy
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
 from django.test import Client, TestCase
 from django.utils import timezone
 
+from annotator import prepared
 from annotator.accounts.models import User
 from annotator.demo.news_items import read_news_items
 from annotator.jobs.models import Queue, State, Worker
@@ -112,7 +114,30 @@ def changed(before, after):
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
+@pytest.fixture
+def prepared_sql_is_checked(monkeypatch):
+    """Each prepared query must send what Django would make of the real arguments."""
+    rows = prepared._rows
+
+    def checked(build, arguments):
+        sent, expected = [], []
+
+        def note(execute, sql, parameters, *rest):
+            sent.append((sql, parameters))
+            return execute(sql, parameters, *rest)
+
+        with connection.execute_wrapper(note):
+            found = rows(build, arguments)
+        with suppress(EmptyResultSet):
+            expected.append(build(*arguments).query.sql_with_params())
+        assert sent == expected, build
+        return found
+
+    monkeypatch.setattr(prepared, "_rows", checked)
+
+
 @pytest.mark.django_db
+@pytest.mark.usefixtures("prepared_sql_is_checked")
 def test_each_request_makes_its_pinned_number_of_queries_at_two_sizes():
     items = read_news_items()[5:]  # the first five make the document that the calls work on
     build_project(items[:20], PASSWORD)
