@@ -1,6 +1,5 @@
 """Active learning's hold on the queue. An admin's priorities still come first."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Final
 
@@ -13,30 +12,40 @@ from annotator.workflow.models import Case, Stage
 
 _PLACES: Final = 200  # at the front of the queue; the rest keeps the order of import
 _WAITING: Final = Q(stage=Stage.NEW, started_at=None)
+# One train document in 16 is never ranked, or the report would have no unchosen work with
+# suggestions to set beside the work without.
+_UNRANKED: Final = Q(document__text_hash__endswith="0")
+_RANKED: Final = "ranked"
+_GROUPS: Final = {
+    _RANKED: Q(document__split=Split.TRAIN) & ~_UNRANKED,
+    "unranked": Q(document__split=Split.TRAIN) & _UNRANKED,
+    "dev": Q(document__split=Split.DEV),
+    "test": Q(document__split=Split.TEST),
+}
 
 
 def plan_front(project: Project, useful: Sequence[int]) -> list[Case]:
-    """These train documents, the most useful first, with dev and test ones among them.
+    """These train documents, the most useful first, with the other groups among them.
 
-    Each split's next document is due when that split has had its share of all that people have
+    Each group's next document is due when that group has had its share of all that people have
     started. So dev and test keep their share however often the order is made again.
     """
     cases = cases_of(project).filter(calibration=False)
-    started = _count_splits(cases.filter(started_at__isnull=False))
-    waiting = _count_splits(cases.filter(_WAITING))
+    started = _count_groups(cases.filter(started_at__isnull=False))
+    waiting = _count_groups(cases.filter(_WAITING))
     due = []
-    for split in Split.values:
-        mine = cases.filter(_WAITING, document__split=split).values_list("pk", flat=True)
-        if split == Split.TRAIN:
-            still_waiting = set(mine.filter(pk__in=useful[:_PLACES]))
-            ids = [pk for pk in useful[:_PLACES] if pk in still_waiting]
+    for group, members in _GROUPS.items():
+        mine = cases.filter(_WAITING, members).values_list("pk", flat=True)
+        if group == _RANKED:
+            still_waiting = set(mine.filter(pk__in=useful[: 2 * _PLACES]))
+            ids = [pk for pk in useful if pk in still_waiting]
         else:
             ids = list(mine.order_by("pk")[:_PLACES])
-        total = started[split] + waiting[split]
-        due += [((started[split] + n + 0.5) / total, pk, split) for n, pk in enumerate(ids)]
+        total = started[group] + waiting[group]
+        due += [((started[group] + n + 0.5) / total, pk, group) for n, pk in enumerate(ids)]
     return [
-        Case(pk=pk, position=place - _PLACES, chosen_by_model=split == Split.TRAIN)
-        for place, (_share, pk, split) in enumerate(sorted(due)[:_PLACES])
+        Case(pk=pk, position=place - _PLACES, chosen_by_model=group == _RANKED)
+        for place, (_share, pk, group) in enumerate(sorted(due)[:_PLACES])
     ]
 
 
@@ -51,5 +60,5 @@ def restore_order(project: Project) -> None:
     moved.update(position=0, chosen_by_model=False)
 
 
-def _count_splits(cases: QuerySet[Case]) -> dict[str, int]:
-    return defaultdict(int, cases.values_list("document__split").annotate(Count("pk")))
+def _count_groups(cases: QuerySet[Case]) -> dict[str, int]:
+    return cases.aggregate(**{name: Count("pk", filter=one) for name, one in _GROUPS.items()})

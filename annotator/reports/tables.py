@@ -152,7 +152,10 @@ class ReportTables(AgreementTables):
             "same weeks, and leave out imported work and documents that active learning chose."
         )
         if not rows:
-            note = _("Not defined: no week has seen work both with and without suggestions.")
+            note = _(
+                "Not defined: no week has seen work both with and without suggestions. "
+                "Imported work and documents that active learning chose do not count."
+            )
         measures = [_(MEASURES[name].name) for name in SPAN_MEASURES]
         columns = [_("Work"), *measures, _("Words an hour"), _("Documents")]
         return Table("effect", _("What suggestions do"), note, columns, rows)

@@ -157,4 +157,15 @@ def test_dev_and_test_keep_their_share_however_often_it_ranks(project, between_r
         for case in Case.objects.filter(started_at=None).order_by(*QUEUE_ORDER)[:between_rankings]:
             Case.objects.filter(pk=case.pk).update(started_at=case.batch.created_at)
             taken.append((case.document.split, case.chosen_by_model))
-    assert Counter(taken) == {("train", True): 24, ("dev", False): 3, ("test", False): 3}
+    assert Counter(split for split, _ in taken) == {"train": 24, "dev": 3, "test": 3}
+    assert {split for split, chosen in taken if chosen} == {"train"}
+
+
+def test_some_train_documents_are_left_unchosen_for_the_report_whatever_the_ranking(project):
+    cases = add_documents(project, [Document(f"نص {n}", split="train") for n in range(160)])
+    ids, unchosen = [case.pk for case in cases], []
+    for useful in (ids, ids[::-1]):
+        first_half = plan_front(project, useful)[:80]
+        unchosen.append([case.pk for case in first_half if not case.chosen_by_model])
+    assert unchosen[0] == unchosen[1]
+    assert 3 <= len(unchosen[0]) <= 8
