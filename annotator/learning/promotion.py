@@ -7,10 +7,9 @@ from typing import Any, Final
 from annotator.learning.models import Verdict
 from ner_engine.document import Span
 from ner_engine.evaluation.bootstrap import paired_bootstrap
+from ner_engine.evaluation.figure import FEWEST_DOCUMENTS
 
 ENOUGH_ENTITIES: Final = 100
-# Resampling a handful of documents gives a wide interval however bad a model is.
-ENOUGH_DOCUMENTS: Final = 5
 
 Layers = Sequence[Sequence[Span]]
 
@@ -18,18 +17,18 @@ Layers = Sequence[Sequence[Span]]
 def compare(gold: Layers, a: Layers, b: Layers) -> dict[str, Any]:
     """`difference` is b's F1 less a's, and `low` and `high` are its 95% interval."""
     entities = sum(map(len, gold))
-    weak = entities < ENOUGH_ENTITIES or sum(map(bool, gold)) < ENOUGH_DOCUMENTS
+    weak = entities < ENOUGH_ENTITIES or sum(map(bool, gold)) < FEWEST_DOCUMENTS
     sizes = {"documents": len(gold), "entities": entities, "weak": weak}
     return asdict(paired_bootstrap(gold, a, b)) | sizes
 
 
 def judge(comparison: Mapping[str, Any], *, asked_for: bool) -> Verdict:
     """Whether the new model (b) may replace what is live (a). Number None is the rules."""
-    is_lower = (comparison["difference"] or 0) < 0
+    may_be_worse = comparison["weak"] and (comparison["difference"] or 0) < 0
     shown_worse = not comparison["weak"] and comparison["high"] < 0
     if comparison["against"] is None:
         # No one is watching an automatic first training, so it must not undercut the rules.
-        return Verdict.WAITING if shown_worse and not asked_for else Verdict.FIRST
+        return Verdict.WAITING if (shown_worse or may_be_worse) and not asked_for else Verdict.FIRST
     if shown_worse:
         return Verdict.WORSE
-    return Verdict.WAITING if comparison["weak"] and is_lower else Verdict.PASSED
+    return Verdict.WAITING if may_be_worse else Verdict.PASSED

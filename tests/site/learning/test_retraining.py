@@ -123,6 +123,8 @@ def test_test_gold_never_chooses(project):
         (50, 20, None, True, "first"),
         (50, 20, None, False, "waiting"),
         (50, 1, None, False, "first"),
+        (49, 1, None, False, "waiting"),
+        (49, 0, None, False, "first"),
     ],
 )
 def test_the_promotion_rule(documents, wrong, against, asked_for, verdict):
