@@ -19,7 +19,7 @@ from ner_engine.evaluation.scores import score
 from ner_engine.tagger import Tagger
 
 _SHARES: Final = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1)
-_AGAIN_AFTER_SECONDS: Final = 60
+_AGAIN_AFTER_SECONDS: Final = 5
 
 
 class _InTheWay(Exception):

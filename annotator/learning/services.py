@@ -48,6 +48,8 @@ def change_settings(project: Project, **settings: Any) -> Loop:
 
 
 def _apply(loop: Loop, settings: dict[str, Any]) -> None:
+    if settings.get("encoder", "") not in ("", loop.encoder):
+        require_allowed(settings["encoder"])
     for name in settings.keys() & set(SETTINGS):
         setattr(loop, name, settings[name])
     if loop.learner == TRANSFORMER and not loop.encoder:

@@ -25,7 +25,7 @@ from annotator.learning.queries import (
 )
 from annotator.learning.tagging import tag_text
 from annotator.learning.transfer import start_upload
-from annotator.learning.versions import make_live
+from annotator.learning.versions import make_live, require_file
 from annotator.projects.access import REVIEWERS, require_role
 from annotator.projects.models import Membership, Role
 from annotator.projects.tagset import Tagset
@@ -48,12 +48,19 @@ def _shown(version: ModelVersion, loop: Loop, tagset: Tagset) -> dict[str, Any]:
     return describe(version, loop, tagset) | {"row": version}
 
 
+def _baseline(versions: list[dict[str, Any]]) -> int | None:
+    """What the newest version is best compared with: the live one, or else the one before it."""
+    older = sorted(versions[1:], key=lambda version: not version["live"])
+    return older[0]["version"] if older else None
+
+
 @project_page(*REVIEWERS)
 def models(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     loop, tagset = loop_of(project), Tagset.of(project.pk)
     page = paginate(request, versions_of(project), _VERSIONS_A_PAGE)
     versions = [_shown(version, loop, tagset) for version in page]
+    kept = [version for version in versions if version["row"].file]
     held = held_version(project)
     new_words = count_train_words(project) - loop.words_seen
     return render_page(
@@ -65,6 +72,8 @@ def models(request: HttpRequest, member: Membership) -> HttpResponse:
         held=held and _shown(held, loop, tagset),
         page=page,
         versions=versions,
+        kept=kept,
+        baseline=_baseline(kept),
         job=latest_job(project, "retrain", "upload-model") if member.is_admin else None,
         words_to_go=max(loop.retrain_after - new_words, 0),
     )
@@ -136,6 +145,8 @@ def comparison(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         services.start_tagging_dev(project, [a, b], require_role(member, Role.ADMIN).user)
         return redirect(request.get_full_path())
+    for version in (a, b):
+        require_file(version)
     result = analysis.compare_versions(member, a, b)
     return render_page(
         request,

@@ -1,6 +1,7 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotator.jobs.models import Job
 from annotator.learning.queries import loop_of
 from tests.browser.axe import serious_faults
 from tests.servers import PATIENCE, wait_until
@@ -41,3 +42,12 @@ def test_an_admin_retrains_reads_compares_and_tries_the_tagger(server, open_page
     page.get_by_role("button", name="Tag the text").click()
     expect(page.locator(".corpus [data-class]").first).to_contain_text("القاهرة", timeout=TRAINING)
     assert serious_faults(page) == []
+
+
+def test_the_log_of_a_training_grows_while_the_page_is_open(site, open_page, project, dalia):
+    page = open_page(site.serve("--no-worker", "--web-processes", 1), dalia)
+    page.goto(reverse("models", args=["news"]))
+    page.get_by_role("button", name="Retrain now").click()
+    page.get_by_text("Log", exact=True).click()
+    Job.objects.update(log="Training with fast-crf.")
+    expect(page.get_by_text("Training with fast-crf.")).to_be_visible()

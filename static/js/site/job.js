@@ -33,6 +33,7 @@ async function follow(box) {
       show("state", STATES[job.state] ?? "");
       show("message", job.message);
       box.querySelector("progress")?.setAttribute("value", job.progress);
+      if (job.log) document.getElementById(`job-log-${job.id}`)?.replaceChildren(job.log);
       part("no-worker").hidden = job.worker_alive;
     } catch (error) {
       report(error);

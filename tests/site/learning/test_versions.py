@@ -89,6 +89,29 @@ def test_two_versions_are_compared_on_the_same_documents(admin, project):
     assert admin.get(api("model-comparison", 1, 9)).status_code == 404
 
 
+def test_a_weak_comparison_shows_no_interval(admin, project):
+    add_gold(project, train=1, dev=2, test=0)
+    retrain(project)
+    page = admin.get(reverse("model", args=["news", 1])).text
+    assert ("The comparison is weak" in page, "95% interval" in page) == (True, False)
+
+    add_documents(project, [replace(one, split="dev") for one in items()[10:22]], gold=True)
+    retrain(project, features="cicero")
+    assert "95% interval" in admin.get(reverse("model", args=["news", 2])).text
+
+
+def test_the_live_version_is_offered_for_comparing_and_pruned_ones_are_not(admin, project):
+    add_gold(project, train=1, dev=0, test=0)
+    for _ in range(4):
+        retrain(project)
+    admin.post(api("live-model"), {"version": 2}, "application/json")
+    admin.patch(api("learning"), {"keep_versions": 2}, "application/json")
+    page = admin.get(reverse("models", args=["news"])).text
+    assert '"a"><option>4</option><option>3</option><option selected>2</option></select>' in page
+    refused = admin.get(reverse("model-comparison", args=["news"]), {"a": 1, "b": 2}, follow=True)
+    assert "Model 1 has been pruned" in refused.text
+
+
 def test_an_upload_needs_a_map_and_downloads_under_todays_codes(
     admin, project, foreign_model, tmp_path
 ):
@@ -160,6 +183,11 @@ def test_op5_choosing_the_transformer_says_what_to_install(admin, monkeypatch):
     answer = admin.post(api("retrain"), {"learner": "transformer"}, "application/json")
     assert 'pip install ".[transformer]"' in answer.json()["message"]
     assert not Job.objects.exists()
+
+
+def test_an_encoder_that_is_not_allowed_is_refused_with_any_learner(admin):
+    answer = admin.patch(api("learning"), {"encoder": "other"}, "application/json")
+    assert answer.json()["code"] == "encoder-not-allowed"
 
 
 def test_only_the_sites_admin_chooses_encoders(admin, project, dalia, settings, tmp_path):
