@@ -27,9 +27,14 @@ def command(slug: str, as_json: bool, **recipe: str | None) -> None:
         click.echo(json.dumps(result))
         return
     click.echo(f"Model {result['version']}. {Verdict(result['verdict']).label}.")
+    click.echo(f"Learner: {result['learner']}")
     for split in ("dev", "test"):
         click.echo(f"F1 on {split}: {_f1(result[split])}")
-    if result["comparison"]["weak"]:
+    comparison = result["comparison"]
+    if comparison["entities"]:
+        rival = f"model {comparison['against']}" if comparison["against"] else "the rules"
+        click.echo(f"F1 of {rival} on the same dev gold: {comparison['f1_a']:.4f}")
+    if comparison["weak"]:
         click.echo("There is little dev gold so far, so comparisons between models are weak.")
     click.echo(f"Documents with new suggestions: {result['preannotated']}")
 

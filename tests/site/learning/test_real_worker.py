@@ -38,6 +38,14 @@ def test_the_command_brings_its_own_worker_and_holds_back_spoiled_labels(site, p
     assert loop_of(project).live.number == 1
 
 
+def test_the_command_says_what_it_trained_and_what_it_was_compared_with(site, project):
+    add_gold(project, train=1, dev=2, test=0)
+    printed = site.output("retrain", "news")
+    rules = project.model_versions.get().comparison["f1_a"]
+    assert "Learner: fast-crf" in printed
+    assert f"F1 of the rules on the same dev gold: {rules:.4f}" in printed
+
+
 def test_jm1_a_killed_training_leaves_the_model_serving_and_finishes_later(
     site, project, amal, badr, chadi, tmp_path
 ):
