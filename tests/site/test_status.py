@@ -8,6 +8,7 @@ from annotator.accounts.models import User
 from annotator.jobs import leases
 from annotator.jobs.broker import celery_app
 from annotator.jobs.models import Job, State
+from annotator.jobs.registry import registry
 from annotator.jobs.runner import run_queued
 from annotator.jobs.services import enqueue
 from annotator.projects.deletion import delete_project
@@ -45,6 +46,15 @@ def test_it_shows_workers_queues_and_failures(client, root, project):
     assert [(job["id"], job["project"]) for job in status["failed_jobs"]] == [(failed.pk, "news")]
     assert status["broker_answers"]
     assert all(text in page for text in ("short-1@here", "wifaq worker", QUOTED))
+
+
+def test_every_kind_of_job_has_a_name_in_arabic(client, root):
+    tasks = registry().tasks
+    kinds = [kind for kind in tasks if tasks[kind].function.__module__.startswith("annotator.")]
+    Job.objects.bulk_create(Job(kind=kind, queue="short") for kind in kinds)
+    page = client.get(reverse("site-status"), headers={"Accept-Language": "ar"}).text
+    assert "إعادة التدريب" in page
+    assert [kind for kind in kinds if f">{kind}<" in page] == []
 
 
 def test_it_says_when_redis_is_down(client, root, settings, request):
