@@ -33,11 +33,11 @@ class FindingQuery(serializers.Serializer):
     page = number(default=1)
 
 
-class ChosenFindings(serializers.Serializer):
+class FindingIds(serializers.Serializer):
     findings = serializers.ListField(child=number(), max_length=reviews.MOST_AT_ONCE)
 
 
-class ChosenFixes(ChosenFindings):
+class ChosenFindings(FindingIds):
     reason = note(default="")
     preview = serializers.BooleanField(default=False, help_text="Answer, and change nothing.")
 
@@ -87,7 +87,7 @@ def review_job(request: Request, slug: str) -> Response:
 
 
 @extend_schema(methods=["GET"], tags=TAGS, responses=OpenApiTypes.OBJECT)
-@extend_schema(methods=["POST"], tags=TAGS, request=ChosenFixes, responses=OpenApiTypes.OBJECT)
+@extend_schema(methods=["POST"], tags=TAGS, request=ChosenFindings, responses=OpenApiTypes.OBJECT)
 @api_view(["GET", "POST"])
 def fix_batches(request: Request, slug: str) -> Response:
     """POST fixes findings as one batch. A change that cannot be made says why in `skipped`."""
@@ -95,7 +95,7 @@ def fix_batches(request: Request, slug: str) -> Response:
     if request.method == "GET":
         columns = ("id", "reason", "created_by", "created_at", "in_force")
         return Response({"batches": list(fixes.batches_of(member.project).values(*columns))})
-    given = parse(ChosenFixes, request)
+    given = parse(ChosenFindings, request)
     if given["preview"]:
         batch, plan = None, fixes.preview(member, given["findings"])
     else:
@@ -110,19 +110,19 @@ def undo_batch(request: Request, slug: str, batch_id: int) -> Response:
     return Response({"changes": _steps(member, fixes.undo(member, batch_id))})
 
 
-@extend_schema(tags=TAGS, request=ChosenFindings, responses={204: None})
+@extend_schema(tags=TAGS, request=FindingIds, responses={204: None})
 @api_view(["POST"])
 def dismiss(request: Request, slug: str) -> Response:
     """Marks findings as correct as they are. They stay away until the gold there changes."""
-    dismissals.dismiss(reviewer_of(request, slug), parse(ChosenFindings, request)["findings"])
+    dismissals.dismiss(reviewer_of(request, slug), parse(FindingIds, request)["findings"])
     return Response(status=204)
 
 
-@extend_schema(tags=TAGS, request=ChosenFindings, responses={204: None})
+@extend_schema(tags=TAGS, request=FindingIds, responses={204: None})
 @api_view(["POST"])
 def bring_back(request: Request, slug: str) -> Response:
     """Lists dismissed findings again."""
-    dismissals.bring_back(reviewer_of(request, slug), parse(ChosenFindings, request)["findings"])
+    dismissals.bring_back(reviewer_of(request, slug), parse(FindingIds, request)["findings"])
     return Response(status=204)
 
 
