@@ -30,7 +30,7 @@ from ner_engine.learners.names import DEFAULT_ENCODER, FEATURE_SETS, LEARNERS, T
     metavar="NAME",
     help=f"For the transformer: a Hugging Face name or a folder.  [default: {DEFAULT_ENCODER}]",
 )
-@click.option("--epochs", type=click.IntRange(1), help="For the transformer.  [default: 3 or more]")
+@click.option("--epochs", type=click.IntRange(1), help="For the transformer.  [default: 5 or more]")
 @name_list_option
 @input_options
 def command(
