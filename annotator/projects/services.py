@@ -42,5 +42,5 @@ def check_settings(project: Project) -> None:
 
 
 def slug_taken(slug: str) -> Conflict:
-    message = _("There is already a project called %(slug)s.") % {"slug": slug}
-    return Conflict(message, "slug-taken", field="slug")
+    message = _("There is already a project called %(slug)s. Choose another short name.")
+    return Conflict(message % {"slug": slug}, "slug-taken", field="slug")
