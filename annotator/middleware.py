@@ -1,14 +1,19 @@
 """What every request passes through, beside Django's own middleware."""
 
+import threading
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.locale import LocaleMiddleware
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 View = Callable[[HttpRequest], HttpResponse]
+
+_LONGEST_WAIT = 0.05  # seconds; a save that is stuck must not hold up the others
 
 
 def guard_requests(get_response: View) -> View:
@@ -32,6 +37,23 @@ def _too_large(request: HttpRequest) -> HttpResponse:
     if request.path_info.startswith("/api/"):
         return JsonResponse({"code": "too-large", "message": message}, status=413)
     return HttpResponse(message, status=413, content_type="text/plain; charset=utf-8")
+
+
+def save_in_turn(get_response: View) -> View:
+    """SQLite has one writer, and threads that save at once only keep it waiting for Python."""
+    if connection.vendor != "sqlite":
+        raise MiddlewareNotUsed
+    turn = threading.Lock()
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        has_turn = request.path_info.endswith("/edits/") and turn.acquire(timeout=_LONGEST_WAIT)
+        try:
+            return get_response(request)
+        finally:
+            if has_turn:
+                turn.release()
+
+    return middleware
 
 
 class UserLocaleMiddleware(LocaleMiddleware):

@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "annotator.web",
 ]
 MIDDLEWARE = [
+    "annotator.middleware.save_in_turn",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotator.logs.log_requests",

@@ -16,7 +16,7 @@ SECONDS_TO_FINISH_REQUESTS = 3
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=1024)
+        listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Refusal(
@@ -24,6 +24,10 @@ def listen(host: str, port: int) -> socket.socket:
                 "or choose another port with --port."
             ) from error
         raise Refusal(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
+    # Gunicorn sets this too late for those who connect while it starts, and each answer to them
+    # would then wait 40 ms between its headers and its body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def load_application() -> Any:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
+import orjson
 from django import template
 from django.forms import BoundField
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from rest_framework.utils.encoders import JSONEncoder
 
 from annotator.corpus.models import Split
 from annotator.projects.models import EntityClass, Project, Role
@@ -35,6 +37,14 @@ def navigation(context: template.RequestContext) -> list[tuple[object, list[Link
 @register.simple_tag
 def class_colours_url(project: Project) -> str:
     return reverse("class-colours", args=[project.slug], query={"v": colours_fingerprint(project)})
+
+
+@register.filter
+def embed(data: object, element_id: str) -> SafeString:
+    """As Django's `json_script`, which is slower and triples the size of Arabic."""
+    text = orjson.dumps(data, JSONEncoder().default, orjson.OPT_NON_STR_KEYS).decode()
+    script = '<script id="{}" type="application/json">{}</script>'
+    return format_html(script, element_id, SafeString(text.replace("<", "\\u003c")))
 
 
 @register.filter
