@@ -54,10 +54,10 @@ def run(data: Path, scale: float = 1.0) -> Iterator[Row]:
 
 
 def _measure(kept: Path, words: int, is_small: bool) -> tuple[Times, Times]:
-    """The command and the pages, and then the searches. What is slow is repeated less."""
+    """The command and the pages, and then the searches."""
     gc.disable()  # making the documents is not what is timed
     documents = list(annotated_documents(words))
-    times = {"command": _time_command(documents, 3 if is_small else 1)}
+    times = {"command": _time_command(documents)}
     spare = iter([replace(each, layers={}) for each in documents[: len(documents) // 4]])
     del documents
     gc.enable()
@@ -72,14 +72,14 @@ def _measure(kept: Path, words: int, is_small: bool) -> tuple[Times, Times]:
         return times, search_site.time_searches(site)
 
 
-def _time_command(documents: Sequence[Document], repeats: int) -> float:
+def _time_command(documents: Sequence[Document]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{name}.jsonl") for name in "ab"]
         for file in files:
             own = (Document(each.text, each.layers[file.stem]) for each in documents)
             formats.write(own, file, "jsonl")
         command: list[str | Path] = [*WIFAQ, "agreement", *files, "--json"]
-        return statistics.median(run_process(command).seconds for _ in range(repeats))
+        return statistics.median(run_process(command).seconds for _ in range(3))
 
 
 def annotated_documents(words: int) -> Iterator[Document]:

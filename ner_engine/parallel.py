@@ -1,4 +1,4 @@
-"""Run many trainings on every core, with their shared data handed to each process once."""
+"""Run many pieces of work on every core, with their shared data handed to each process once."""
 
 import os
 import signal

@@ -1,8 +1,10 @@
 """Lines up what was read from files: gold with predictions, and annotators with each other."""
 
+import multiprocessing
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Final
 
 from ner_engine.document import Document, Span
@@ -10,8 +12,10 @@ from ner_engine.errors import InputError
 from ner_engine.evaluation.pairing import pair_documents
 from ner_engine.evaluation.pool import Compared
 from ner_engine.evaluation.tally import tally_layers
+from ner_engine.parallel import on_every_core
 
 _QUOTED: Final = 40  # characters of a document in a message
+_DOCUMENTS_A_RUN: Final = 250
 
 
 def describe(document: Document) -> str:
@@ -60,11 +64,20 @@ def gather_layers(
 
 def compare_layers(documents: Sequence[Document]) -> Iterator[Compared]:
     """Those with two layers or more, each keyed by its position."""
-    for place, document in enumerate(documents):
-        if len(document.layers) > 1:
-            layers = list(document.layers.values())
-            counted = tally_layers(document.text, layers, document.tokens)
-            yield Compared(place, list(document.layers), counted)
+    places = [place for place, document in enumerate(documents) if len(document.layers) > 1]
+    # Only a forked process has the documents already. Sending them takes longer than counting.
+    size = _DOCUMENTS_A_RUN if multiprocessing.get_start_method() == "fork" else len(places) + 1
+    runs = [places[first : first + size] for first in range(0, len(places), size)]
+    return chain.from_iterable(on_every_core(_compare, documents, runs))
+
+
+def _compare(documents: Sequence[Document], places: Sequence[int]) -> list[Compared]:
+    compared = []
+    for place in places:
+        document = documents[place]
+        counted = tally_layers(document.text, list(document.layers.values()), document.tokens)
+        compared.append(Compared(place, list(document.layers), counted))
+    return compared
 
 
 def _as_layers(

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -150,7 +151,7 @@ def make_span(start: Any, end: Any, label: Any, confidence: Any = None) -> Span:
         raise InputError("label", f"the span {start}-{end} has no label")
     if confidence is not None and not (type(confidence) in (int, float) and 0 <= confidence <= 1):
         raise InputError("field", f"the confidence {quote(confidence)} is not from 0 to 1")
-    return Span(start, end, label.strip(), confidence)
+    return Span(start, end, sys.intern(label.strip()), confidence)  # one string for each class
 
 
 def span_from(item: object) -> Span:

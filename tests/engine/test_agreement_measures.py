@@ -381,3 +381,13 @@ def test_the_paired_bootstrap_shows_a_steady_loss_and_not_a_lone_one():
     assert paired_bootstrap(gold, gold, [[SALIM]] * 50).high == pytest.approx(-1 / 3)
     lone = paired_bootstrap(gold, gold, [[SALIM], *gold[1:]])
     assert lone.low < lone.difference < lone.high == 0
+
+
+def test_a_corpus_that_is_counted_on_several_cores_keeps_every_document_in_its_place():
+    layers = {"a": [Span(0, 1, "PER")], "b": [Span(0, 1, "PER"), Span(2, 3, "GPE")]}
+    documents = [Document("ا ب" + " ج" * n, layers=layers if n % 7 else {}) for n in range(700)]
+    compared = list(compare_layers(documents))
+    assert [(one.key, one.tally.characters) for one in compared] == [
+        (n, 3 + 2 * n) for n in range(700) if n % 7
+    ]
+    assert value(Agreement(compared), "f1") == pytest.approx(2 / 3)

@@ -1,3 +1,4 @@
+import gc
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -44,6 +45,8 @@ def command(
 
     if html:
         check_output(html, inputs, "--html")
+    gc.disable()  # all that is read stays to the end, so a search for cycles finds nothing
+    click.get_current_context().call_on_close(gc.enable)
     read = {name: _read(path, reading) for name, path in _named(inputs).items()}
     documents = gather_layers(read, layers)
     agreement = Agreement(compare_layers(documents))
