@@ -6,7 +6,6 @@ annotator waits for a dozen or two at every step.
 
 import secrets
 from collections.abc import Callable, Iterator
-from copy import copy
 from enum import Enum
 from functools import cache, lru_cache, wraps
 from itertools import count
@@ -76,13 +75,21 @@ class _Statement:
         given = zip(self._places, self._parameters, strict=True)
         parameters = tuple(fixed if place is None else values[place] for place, fixed in given)
         # Django still runs it and makes the rows, through a compiler that has its answer ready.
-        compiler, query = copy(self._compiler), copy(self._queryset.query)
-        compiler.connection = connections[DEFAULT_DB_ALIAS]
-        compiler.as_sql = lambda: (self._sql, parameters)
-        query.get_compiler = lambda *_args, **_options: compiler
-        queryset: Any = QuerySet(query.model, query, DEFAULT_DB_ALIAS)
-        queryset._fields = self._queryset._fields
-        return list(self._queryset._iterable_class(queryset))
+        compiler = _copy(
+            self._compiler,
+            connection=connections[DEFAULT_DB_ALIAS],
+            as_sql=lambda: (self._sql, parameters),
+        )
+        query = _copy(self._queryset.query, get_compiler=lambda *_args, **_options: compiler)
+        queryset = _copy(self._queryset, _query=query, _db=DEFAULT_DB_ALIAS)
+        return list(queryset._iterable_class(queryset))
+
+
+def _copy(original: Any, **changes: Any) -> Any:
+    """`copy.copy` would run a queryset."""
+    copy = object.__new__(type(original))
+    copy.__dict__ = vars(original) | changes
+    return copy
 
 
 def _shape_of(argument: Any, values: list[Any]) -> Shape:

@@ -1,4 +1,4 @@
-"""Inserting many rows while holding the write lock for as short a time as can be."""
+"""Writing rows while holding the write lock for as short a time as can be."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -42,3 +42,27 @@ def insert(rows: Sequence[Model]) -> None:
             )
             for row, (pk,) in zip(part, cursor.fetchall(), strict=True):
                 row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+
+
+def update(rows: Sequence[Model], *names: str, **still: int | str) -> int:
+    """`save(update_fields=names)`, likewise, for each row whose columns hold what `still` says.
+
+    Returns how many did.
+    """
+    if not rows:
+        return 0
+    connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
+    fields: list[Any] = [*map(meta.get_field, names), meta.pk]
+    quote = connection.ops.quote_name
+    terms = [f"{quote(column)} = %s" for column in (*(each.column for each in fields), *still)]
+    changes, conditions = ", ".join(terms[: len(names)]), " AND ".join(terms[len(names) :])
+    values = [
+        [each.get_db_prep_save(getattr(row, each.attname), connection) for each in fields]
+        + list(still.values())
+        for row in rows
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(meta.db_table)} SET {changes} WHERE {conditions}", values
+        )
+        return cursor.rowcount

@@ -21,6 +21,17 @@ _OWN_SCRIPTS = {
     "conference": ("conference",),
     "adjudicate": ("editor", "adjudication"),
 }
+_OWN_ROUTES = {
+    "annotate": {},
+    "conference": {"conference": "api:conference"},
+    "adjudicate": {
+        "document": "api:document",
+        "adjudication": "api:adjudication",
+        "rulings": "api:document-rulings",
+        "sendBack": "api:send-back",
+        "reopen": "api:reopen",
+    },
+}
 
 
 # Going back in the browser must not bring back a page that holds an older draft.
@@ -102,16 +113,7 @@ def _render_pass(
     urls: dict[str, str],
     **context: Any,
 ) -> HttpResponse:
-    on_document = {
-        "document": "api:document",
-        "mentions": "api:mentions",
-        "flag": "api:flag",
-        "conference": "api:conference",
-        "adjudication": "api:adjudication",
-        "rulings": "api:document-rulings",
-        "sendBack": "api:send-back",
-        "reopen": "api:reopen",
-    }
+    on_document = {"mentions": "api:mentions", "flag": "api:flag", **_OWN_ROUTES[name]}
     page = {
         "urls": {
             **urls,

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
+from annotator.corpus.bulk import insert
 from annotator.corpus.models import Document
 from annotator.errors import Conflict, Refusal
 from annotator.parts import in_parts
@@ -37,7 +38,7 @@ def assign(case: Case, user: User, actor: User, team: Team | None = None) -> Lay
     layer.save()
     layer.case = case
     case.seats = case.seats or team.seats_for(*_document_without_text(case.pk))
-    Event.objects.create(case=case, kind=Event.Kind.ASSIGNED, actor=actor, subject=user)
+    insert([Event(case=case, kind=Event.Kind.ASSIGNED, actor=actor, subject=user)])
     advance(case)
     return layer
 

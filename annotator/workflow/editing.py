@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotator.corpus.bulk import update
 from annotator.corpus.models import Document
 from annotator.errors import Conflict, Refusal
 from annotator.prepared import prepared
@@ -57,10 +58,10 @@ def start_layer(layer: Layer) -> None:
     layer.started_at = layer.touched_at = timezone.now()
     if layer.kind == Layer.Kind.ANNOTATION and not case.calibration:
         layer.had_suggestions = any(stored_suggestions(case.pk))
-    layer.save(update_fields=["started_at", "touched_at", "had_suggestions"])
+    update([layer], "started_at", "touched_at", "had_suggestions")
     if not case.started_at:
         case.started_at = layer.started_at
-        case.save(update_fields=["started_at"])
+        update([case], "started_at")
 
 
 @transaction.atomic(savepoint=False)
@@ -141,8 +142,8 @@ def _write(layer: Layer, seconds: int, **values: object) -> None:
         "seconds": layer.seconds + seconds,
         "touched_at": timezone.now(),
     }
-    unchanged = Layer.objects.filter(pk=layer.pk, version=layer.version, status=Layer.Status.DRAFT)
-    if not unchanged.update(**values):
+    written = Layer(pk=layer.pk, **values)
+    if not update([written], *values, version=layer.version, status=Layer.Status.DRAFT.value):
         seen = layer.version
         layer.refresh_from_db(fields=["status", "version"])
         _check_open(layer, seen)

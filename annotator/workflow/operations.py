@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
+from annotator.corpus.bulk import insert
 from annotator.prepared import first, prepared
 from annotator.workflow.models import Case, Operation
 
@@ -46,7 +47,7 @@ def once(user: User, op_id: str, case: Case, write: Callable[[Case], Answer]) ->
         for answer in _answers(key):
             return answer
         answer = write(locked)
-        Operation.objects.create(key=key, answer=answer)
+        insert([Operation(key=key, answer=answer)])
         return answer
 
 

@@ -4,11 +4,11 @@ The four workflows differ only in how many seats a case has, whether a pair conf
 a lone annotation is gold at once.
 """
 
-from collections import defaultdict
 from collections.abc import Container, Sequence
 
 from django.utils import timezone
 
+from annotator.corpus.bulk import update
 from annotator.corpus.models import Document
 from annotator.projects.models import Workflow
 from annotator.projects.tagset import Tagset
@@ -35,14 +35,9 @@ def advance(*cases: Case, conferring: Container[int | None] | None = None) -> No
     ]
     if meetings:
         _convene(meetings, conferring)
-    changed: dict[tuple[str, bool, int, int], list[int]] = defaultdict(list)
     for record in records:
         _move(record)
-        case = record.case
-        changed[case.stage, case.sealed, case.seats, case.open_seats].append(case.pk)
-    for (stage, sealed, seats, open_seats), ids in changed.items():
-        same = Case.objects.filter(pk__in=ids)
-        same.update(stage=stage, sealed=sealed, seats=seats, open_seats=open_seats)
+    update([record.case for record in records], "stage", "sealed", "seats", "open_seats")
 
 
 def set_gold(case: Case, layer: Layer) -> None:
