@@ -65,7 +65,9 @@ def check_assets(client: httpx.Client) -> None:
     page = client.get("/", follow_redirects=True).raise_for_status()
     linked = re.findall(r'(?:href|src)="(/static/[^"]+)"', page.text)
     require(any(url.endswith(".css") for url in linked), "the first page links no style sheet")
-    for url in [*linked, *(f"/{path}" for path in tracked("static"))]:
+    versioned = Path(*Path(linked[0]).parts[:3])  # /static/VERSION
+    shipped = (str(versioned / path.relative_to("static")) for path in tracked("static"))
+    for url in [*linked, *shipped]:
         answer = client.get(url)
         require(answer.status_code == 200, f"{url} answered {answer.status_code}")
         content_type = answer.headers["Content-Type"]
