@@ -1,5 +1,6 @@
 """The options and the reporting that all commands on corpus files share."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -109,6 +110,13 @@ join_option = click.option(
 )
 
 
+def _output_path(_context: click.Context, _option: click.Parameter, given: str | None) -> Any:
+    """Make the folder that a final slash asks for, since a Path forgets the slash."""
+    if given and given.endswith(("/", os.sep)):
+        Path(given).mkdir(parents=True, exist_ok=True)
+    return Path(given) if given else None
+
+
 def output_options(command: Command) -> Command:
     """Adds the parameters `output` and `to`."""
     return with_options(
@@ -116,7 +124,8 @@ def output_options(command: Command) -> Command:
         click.option(
             "-o",
             "--output",
-            type=click.Path(path_type=Path, allow_dash=True),
+            type=click.Path(allow_dash=True),
+            callback=_output_path,
             help="A file, a folder or a zip. By default, standard output.",
         ),
         click.option(

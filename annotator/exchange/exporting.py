@@ -27,7 +27,7 @@ from ner_engine import formats
 from ner_engine.document import SPLITS, Attributes, Document, Span
 from ner_engine.formats.files.grouping import ANNOTATORS_FOLDER
 from ner_engine.formats.registry import WRITABLE, find_format
-from ner_engine.formats.writer import AGREED, free_name, zip_folder
+from ner_engine.formats.writer import AGREED, WHOLE, free_name, zip_folder
 
 PART: Final = 200  # documents in memory at once
 _BLIND_ANNOTATION: Final = Q(kind=Layer.Kind.ANNOTATION, round=1)
@@ -252,7 +252,7 @@ class Export:
                 layers = [*[AGREED] * has_agreed, *self._named.get(pk, ())]
                 self.report.counts["no-layer"] += not layers
             for layer in layers:
-                ids[layer, split if by_split else "corpus"].append(pk)
+                ids[layer, split if by_split else WHOLE].append(pk)
         taken: set[str] = set()
         folders: dict[str | None, str] = {
             name: f"{ANNOTATORS_FOLDER}/{free_name(name, taken)}/"

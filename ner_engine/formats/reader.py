@@ -101,7 +101,7 @@ def read(
             if document.id in ids:
                 document = replace(document, id=ids[document.id])
             if not document.text.strip():
-                report.note("empty-text", "there is no text", *origin(document))
+                report.note("empty-text", Message("there is no text"), *origin(document))
             elif skip_bad or not report.bad:
                 annotators.update(document.layers)
                 yield _accept(document, annotator, report)
@@ -198,7 +198,12 @@ class _Files:
                 named = named_split(part, self._apart, is_article=name in _ARTICLE_FORMATS)
                 report.files.append(file)
                 if encoding and not (source.given_encoding or encoding.startswith("utf")):
-                    reading.note("encoding", f"read as {encoding}; name another if that is wrong")
+                    reading.note(
+                        "encoding",
+                        Message(
+                            "read as %(encoding)s; name another if that is wrong", encoding=encoding
+                        ),
+                    )
                 for document in find_format(name, READABLE).load().read(reading):
                     report.progress = min((self._done + source.position) / self._total, 1.0)
                     if named and document.split is None:

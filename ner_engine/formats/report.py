@@ -112,6 +112,7 @@ class Report:
     fields: dict[str, Field] = field(default_factory=dict)
     left_over: set[str] = field(default_factory=set)  # the fields that a note lists
     entity_layers: set[str] = field(default_factory=set)  # of UIMA files, as chosen so far
+    labelled_layers: set[str] = field(default_factory=set)  # those that have shown a label
     documents: int = 0
     spans: int = 0  # when writing: those that the output holds, in annotators' layers too
     counts: Counter[str] = field(default_factory=Counter)

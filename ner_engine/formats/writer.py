@@ -24,6 +24,7 @@ from ner_engine.formats.report import Report
 from ner_engine.tagging_scheme import SCHEMES
 
 AGREED: Final = ""  # as a layer's name: the document's own spans
+WHOLE: Final = "corpus"  # the name of a folder's one file
 _UNSAFE_IN_NAME: Final = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[.~ ]|[. ]$')
 _NAME_BYTES: Final = 200
 
@@ -75,7 +76,7 @@ def write(
     return writing.report
 
 
-def why_unwritable(document: Document, format: str) -> str | None:
+def why_unwritable(document: Document, format: str) -> Message | None:
     """Say why `write` leaves the whole document out of this format, or return None."""
     module = FORMATS[format].load()
     return module.why_unwritable(document) if hasattr(module, "why_unwritable") else None
@@ -90,6 +91,9 @@ def _to_path(documents: Iterator[Document], path: Path, row: Format, writing: Wr
             for name, content in _files(counted, row, writing):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
+    elif path.is_dir():
+        with new_folder(path) as folder, (folder / f"{WHOLE}{row.suffix}").open("wb") as stream:
+            _to_stream(counted, stream, row, writing, bare)
     else:
         with replacing(path) as stream:
             _to_stream(counted, stream, row, writing, bare)
@@ -189,7 +193,7 @@ def _files(
     for document in documents:
         name = free_name(document.id or f"document-{writing.number}", taken)
         if document.id and name != document.id:
-            writing.note("id", document, f"written as {name}")
+            writing.note("id", document, Message("written as %(name)s", name=name))
         layers = document.layers if "layers" in row.keeps else {}
         folders: set[str] = set()
         versions = {

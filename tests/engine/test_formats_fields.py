@@ -32,6 +32,7 @@ def shapes(person, place, body):
             start = text.index(name)
             spans.append({"start": start, "end": start + len(name), "label": label, "entity": name})
         offsets = [{key: span[key] for key in ("start", "end", "label")} for span in spans]
+        names = [{key: span[key] for key in ("entity", "label")} for span in spans]
         lengths = [
             {"start": span["start"], "length": len(span["entity"]), "label": span["label"]}
             for span in spans
@@ -47,6 +48,8 @@ def shapes(person, place, body):
             "token triples": [{"tokens": words, "spans": [[a, b - 1, c] for a, b, c in own]}],
             "span rows": [{"text": text, **span} for span in offsets],
             "quoted span rows": [{"text": text, **span} for span in spans],
+            "name rows": [{"text": text, **name} for name in names],
+            "names": [{"text": text, "spans": names}],
             "token rows": [{"sentence": number, **row} for row in rows],
             "bare token rows": [
                 {"sentence": number, **row, "tags": row["tags"][2:] or "O"} for row in rows
@@ -95,7 +98,9 @@ def renamed(value, names, roles, prefix=""):
     return {names[k]: renamed(v, names, roles, f"{names[k]}.") for k, v in value.items()}
 
 
-@pytest.mark.parametrize("labels", [("PER", "LOC", "ORG"), ("Writer", "Town", "Firm")])
+@pytest.mark.parametrize(
+    "labels", [("PER", "LOC", "ORG"), ("Writer", "Town", "Firm"), ("كاتب", "بلدة", "شركة")]
+)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_renamed_fields_give_the_same_entities_or_a_refusal_that_names_them(
     tmp_path, shape, labels
@@ -152,6 +157,12 @@ def test_ordinary_metadata_is_not_taken_for_annotation(tmp_path):
     for suffix in ("jsonl", "csv"):
         documents, _ = load(saved_as(tmp_path, suffix, rows))
         assert [(one.labelled, one.meta["tags"]) for one in documents] == [(False, ["كرة"])] * 2
+
+
+def test_a_town_that_most_texts_mention_is_metadata(tmp_path):
+    rows = [{"text": f"حلب: خبر {number}", "town": "حلب", "desk": "محلي"} for number in range(9)]
+    documents, _ = load(saved_as(tmp_path, "csv", rows))
+    assert [one.meta["town"] for one in documents] == ["حلب"] * 9
 
 
 def test_the_command_takes_a_role_for_a_name_and_refuses_a_mistyped_one(tmp_path):
@@ -221,3 +232,48 @@ def test_of_a_teams_own_layers_one_holds_the_entities(tmp_path):
     path = save(tmp_path, "a.xmi", xmi(page, place.format("Toponym")))
     assert re.search("Page.*Toponym.*--field NAME=spans", refusal(path).cause)
     assert named(load(path, fields={"Toponym": "spans"})[0][0]) == [("LOC", "عمان")]
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
+def test_a_column_of_names_for_each_class_is_not_taken_for_metadata(tmp_path, suffix):
+    rows = [
+        {"text": "وصف الطبيب الأسبرين للصداع", "drug": "الأسبرين", "illness": "صداع"},
+        {"text": "لا ينفع البنسلين في الزكام", "drug": "البنسلين", "illness": "الزكام"},
+    ]
+    path = saved_as(tmp_path, suffix, rows)
+    assert re.search("drug.*illness.*--field", refusal(path).cause)
+    documents, _ = load(path, fields={"drug": "spans", "illness": "spans"})
+    assert named(documents[1]) == [("drug", "البنسلين"), ("illness", "الزكام")]
+
+
+@pytest.mark.parametrize(
+    "shape", [list, lambda one: dict(zip(("start", "end", "tag"), one, strict=True))]
+)
+def test_a_spans_own_words_are_not_taken_for_its_label(tmp_path, shape):
+    spans = [shape((5, 15, "ليلى منصور")), shape((20, 23, "حلب"))]
+    path = saved_as(tmp_path, "jsonl", [{"text": TEXTS[0], "spans": spans}])
+    assert "own words in place of a label" in refusal(path).cause
+    assert entities(load(path, label_map={"ليلى منصور": "PER", "حلب": "LOC"})[0]) == FOUR[:2]
+
+
+def test_a_named_entity_may_keep_its_label_in_a_feature_of_the_teams_own(tmp_path):
+    path = save(tmp_path, "a.xmi", xmi('ner:NamedEntity begin="9" end="13" kind="Town"'))
+    assert "--field NamedEntity.kind=label" in refusal(path).cause
+    assert entities(load(path, fields={"NamedEntity.kind": "label"})[0]) == [("Town", "عمان")]
+
+
+def test_a_label_feature_that_webanno_declares_but_never_fills_is_not_the_label(tmp_path):
+    layer = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity|identifier|kind|value"
+    rows = "#Text=زار عمان\n1-1\t0-3\tزار\t_\t_\t_\n1-2\t4-8\tعمان\t*\tTown\t*\n"
+    path = save(tmp_path, "a.tsv", f"#FORMAT=WebAnno TSV 3.3\n#T_SP={layer}\n\n\n{rows}")
+    assert "--field NamedEntity.kind=label" in refusal(path).cause
+    assert entities(load(path, fields={"NamedEntity.kind": "label"})[0]) == [("Town", "عمان")]
+
+
+def test_a_final_slash_makes_the_output_a_folder(tmp_path):
+    path = saved_as(tmp_path, "jsonl", SHAPES["objects"])
+    result = CliRunner().invoke(
+        main, ["convert", str(path), "--to", "conll", "-o", f"{tmp_path}/out/"]
+    )
+    assert result.exit_code == 0, result.output
+    assert entities(load(tmp_path / "out" / "corpus.conll")[0]) == FOUR

@@ -132,7 +132,7 @@ STOPPED = {
     "numbers.jsonl": (record(y=[0, 1, 2, 3, 0]), "y"),
     "reply.jsonl": (record(reply=json.dumps({"location": ["حلب"]})), "reply"),
     "by-name.jsonl": (record(found={"حلب": "location"}), "found"),
-    "two-lists.jsonl": (record(found=["حلب"], kinds=["LOC"]), "kinds"),
+    "two-lists.jsonl": (record(found=["حلب"], kinds=["LOC"]), "NAME"),
     "beside-the-data.json": (json_lines({"data": {"text": TEXT}, "result": PLACES}), "result"),
     "eleventh.conllu": (conllu("_\t{tag}", BARE), "column11"),
     "no-key.conllu": (conllu("Lang=ar|{tag}", TAGS), "column10"),

@@ -174,7 +174,7 @@ def test_a_token_is_split_at_a_spans_edge():
     assert (report.counts["split-token"], report.counts["spacing"]) == (1, 1)
     content, report = written([document], "conll", widen=True)
     assert "وبغداد\tB-LOC\n" in content
-    assert "LOC 11-16" in next(note.detail for note in report.notes if note.kind == "widened")
+    assert "LOC 11-16" in next(str(note) for note in report.notes if note.kind == "widened")
 
 
 def test_the_scheme_is_named_and_spans_left_out_are_counted():

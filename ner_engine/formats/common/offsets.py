@@ -103,13 +103,15 @@ def check_quotes(
         return spans
     line_ends = [match.start() + 1 for match in re.finditer("\r\n", text)]
     composing = [match.start() for match in _COMPOSING.finditer(text)]
-    countings: dict[str, Convert | None] = {
-        "they count UTF-16 units": converter(text, UTF16),
-        "they count a Windows line end as one character": _skipping(line_ends),
-        "they count a letter and its hamza or accent as one character": _skipping(composing),
+    countings: dict[Message, Convert | None] = {
+        Message("they count UTF-16 units"): converter(text, UTF16),
+        Message("they count a Windows line end as one character"): _skipping(line_ends),
+        Message("they count a letter and its hamza or accent as one character"): _skipping(
+            composing
+        ),
     }
     if (reading.companion or reading.source).first_bytes(3) == "\ufeff".encode():
-        countings["they count the byte order mark"] = lambda offset: max(offset - 1, 0)
+        countings[Message("they count the byte order mark")] = lambda offset: max(offset - 1, 0)
     for reason, convert in countings.items():
         try:
             moved = converted(spans, convert)

@@ -49,6 +49,10 @@ def describe(text: str, span: Span) -> str:
     return f"{span.label} {span.start}-{span.end} {quote(text[span.start : span.end])}"
 
 
+def describe_move(text: str, span: Span, start: int, end: int) -> Message:
+    return Message("%(span)s is now %(place)s", span=describe(text, span), place=f"{start}-{end}")
+
+
 def tidy_or_none(text: str, span: Span) -> Range | None:
     """The span's tidy range, or None if it is blank. Raises InputError if it leaves the text."""
     try:
@@ -261,7 +265,7 @@ class Reading:
         start, end = tidy
         if (start, end) == (span.start, span.end):
             return span
-        self.note("trimmed", f"{describe(text, span)} is now {start}-{end}", line)
+        self.note("trimmed", describe_move(text, span, start, end), line)
         return replace(span, start=start, end=end)
 
     def _untangle(self, text: str, spans: list[Span], line: int | None) -> list[Span]:
@@ -271,7 +275,11 @@ class Reading:
             if span == other:
                 self.note("repeated", describe(text, span), line)
             else:
-                detail = f"{describe(text, span)} crosses {describe(text, other)}"
+                detail = Message(
+                    "%(span)s crosses %(other)s",
+                    span=describe(text, span),
+                    other=describe(text, other),
+                )
                 self.note("crossing", detail, line)
         return kept
 

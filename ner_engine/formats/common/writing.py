@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from ner_engine.document import Document, Span
+from ner_engine.errors import Message
 from ner_engine.formats.common.attributes import as_text
-from ner_engine.formats.common.reading import describe, quote
+from ner_engine.formats.common.reading import describe, describe_move, quote
 from ner_engine.formats.report import Report
 from ner_engine.spans import split_clashes
 
@@ -26,29 +27,36 @@ class Writing:
     other_spans: Sequence[Span] = ()  # of its layers that go to other files
     is_repeat: bool = False  # another file has it too, and lists what the document loses
 
-    def note(self, kind: str, document: Document, detail: str = "") -> None:
+    def note(self, kind: str, document: Document, detail: str | Message = "") -> None:
         """List a change to the document as a whole, once however many files hold it."""
         if not self.is_repeat:
             self.note_span(kind, document, detail)
 
-    def note_span(self, kind: str, document: Document, detail: str) -> None:
+    def note_span(self, kind: str, document: Document, detail: str | Message) -> None:
         self.report.note(kind, detail, document.id or f"document {self.number}")
 
-    def leave_out(self, kind: str, document: Document, span: Span, why: str = "") -> None:
+    def leave_out(
+        self, kind: str, document: Document, span: Span, why: Message | None = None
+    ) -> None:
         self.report.spans -= 1
-        self.note_span(kind, document, f"{describe(document.text, span)} {why}".rstrip())
+        what = describe(document.text, span)
+        self.note_span(kind, document, Message.join(" ", [what, why]) if why else what)
 
     def move(self, document: Document, span: Span, start: int, end: int) -> Span:
         """Return the span with the edges that the format can hold, and list it if they differ."""
         if (start, end) == (span.start, span.end):
             return span
-        self.note_span("widened", document, f"{describe(document.text, span)} is now {start}-{end}")
+        self.note_span("widened", document, describe_move(document.text, span, start, end))
         return replace(span, start=start, end=end)
 
     def label(self, document: Document, span: Span, respell: Callable[[str], str]) -> str:
         label = respell(span.label)
         if label != span.label:
-            self.note_span("label", document, f"{quote(span.label)} written as {label}")
+            self.note_span(
+                "label",
+                document,
+                Message("%(label)s written as %(name)s", label=quote(span.label), name=label),
+            )
         return label
 
     def held_attributes(

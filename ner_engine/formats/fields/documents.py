@@ -116,13 +116,17 @@ def refuse_span_row(reading: Reading, line: int, rest: Record) -> None:
 def _is_annotated(reading: Reading, line: int, record: Record, stated: bool, marked: bool) -> bool:
     """Tell whether someone finished the text, by the signs that each tool leaves."""
     if record.get("answer") in ("reject", "ignore"):  # Prodigy
-        reading.note("unfinished", f"the answer is {record['answer']}", line)
+        reading.note(
+            "unfinished", Message("the answer is %(answer)s", answer=record["answer"]), line
+        )
         return False
     if record.get("answer") == "accept":
         return stated or record.get("_view_id") in ("ner_manual", "spans_manual")
     is_export = "Comments" in record or "annotation_approver" in record  # doccano
     if is_export and not (marked or reading.is_member or record.get("annotation_approver")):
-        reading.note("unfinished", "nothing is marked, so it may never have been opened", line)
+        reading.note(
+            "unfinished", Message("nothing is marked, so it may never have been opened"), line
+        )
         return False
     return stated or record.get("annotation_id") not in (None, "")  # Label Studio
 
@@ -145,7 +149,7 @@ def _tokens(
     if items and isinstance(items[0], str):
         places = place_words([str(word) for word in items], text)
         if places is None:
-            reading.note("other-annotation", "tokens that do not spell the text", line)
+            reading.note("other-annotation", Message("tokens that do not spell the text"), line)
         return places
     if items and all(isinstance(item, dict) for item in items):
         if not has_spans and any(looks_like(v, text) for item in items for v in item.values()):

@@ -21,6 +21,7 @@ _LIST_OF_NAMES: Final = re.compile(
 )
 _BRACKETED_LABEL: Final = re.compile(rf"[<(\[](?:{USUAL_LABEL.pattern})[>)\]]")
 _LABEL_KEY: Final = re.compile(r"(?i:type|class|label|kind|category)$")
+_BETWEEN_NAMES: Final = re.compile("[,;|،؛\n]")
 _MOST_PARTS: Final = 20  # of one span
 _DEEPEST: Final = 8
 
@@ -131,6 +132,10 @@ def has_offsets(value: list[Any] | Record, text: str | None) -> bool:
 def encloses_words(text: str, start: int, end: int) -> bool:
     inside, around = text[start:end], text[max(start - 1, 0) : start] + text[end : end + 1]
     return inside[:1].isalnum() and inside == inside.rstrip() and not any(map(str.isalnum, around))
+
+
+def split_names(cell: str) -> list[str]:
+    return list(filter(None, map(str.strip, _BETWEEN_NAMES.split(cell))))
 
 
 def numbers(parts: Iterable[object]) -> list[int]:

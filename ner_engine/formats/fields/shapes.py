@@ -9,14 +9,13 @@ from typing import Final
 
 from ner_engine.document import Document
 from ner_engine.errors import InputError, Message
-from ner_engine.formats.common.reading import Reading, describe, quote
+from ner_engine.formats.common.reading import Reading, quote
 from ner_engine.formats.fields.documents import (
     ToCodePoints,
     documents,
-    refuse_span_row,
     span_rows,
 )
-from ner_engine.formats.fields.leftovers import encloses_words, has_offsets, numbers
+from ner_engine.formats.fields.leftovers import encloses_words
 from ner_engine.formats.fields.names import (
     BREAK,
     DOCUMENT,
@@ -29,20 +28,22 @@ from ner_engine.formats.fields.names import (
     by_role,
     find_roles,
 )
+from ner_engine.formats.fields.samples import (
+    check_first_spans,
+    check_for_classes,
+    check_for_names,
+    check_for_offsets,
+)
 from ner_engine.formats.fields.spans import spans_in
 from ner_engine.formats.fields.tokens import as_tags, token_lists, token_rows
 from ner_engine.formats.files.corpus_file import CorpusFile
 from ner_engine.formats.files.layers import merge_layers
 from ner_engine.formats.json.prodigy import join_answers
-from ner_engine.formats.meta import origin
 from ner_engine.formats.tokens.sentences import to_documents
 from ner_engine.formats.tokens.tags import ENTITY_TAG, PREFIXES, are_bare, are_chunks
 from ner_engine.tagging_scheme import clean_tag
 
 _SAMPLE: Final = 100  # records, from which the shape is told
-_LAST_LETTER: Final = re.compile(r"(?<=\w)\w\b")
-_SECOND_LETTER: Final = re.compile(r"(?<=\b[^\Wوفبلك])\w")  # the first is no clitic
-_INSIDE_A_WORD: Final = re.compile(r"(?<=\w)\w|(?<=\s)")
 _START_TIME: Final = re.compile(r"-?\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")  # Prodigy's nameless sessions
 
 
@@ -67,16 +68,17 @@ def read_records(
             names=", ".join(map(quote, islice(first[0][1], 30))),
         )
         raise InputError("header", cause, line=1)
-    _check_for_offsets(reading, split)
+    check_for_offsets(reading, split)
     if shape is DOCUMENT:
-        _check_for_classes(reading, split)
+        check_for_classes(reading, split)
+        check_for_names(reading, split)
 
     def read(own: Iterable[Numbered]) -> Iterator[Document]:
         if shape is TOKEN_ROW or shape is TOKEN_LIST:
             sentences = token_rows if shape is TOKEN_ROW else token_lists
             return to_documents(reading, sentences(reading, own, sample))
         found = span_rows(reading, own) if shape is SPAN_ROW else documents(reading, own, convert)
-        return found if reading.offsets else _refuse_other_offsets(found)
+        return check_first_spans(reading, found)
 
     rows = (each for each in chain(head, records) if each[1] is not BREAK or shape is TOKEN_ROW)
     is_work = (
@@ -95,40 +97,6 @@ def read_records(
         return people[0]
 
     yield from _merge(reading, ((name, read(own)) for name, own in groupby(rows, annotator)))
-
-
-def _refuse_other_offsets(found: Iterator[Document]) -> Iterator[Document]:
-    """Stop if the first documents' spans all miss a letter, or seem to count words."""
-    head = list(islice(found, _SAMPLE // 10))
-    spans = [(document.text, span) for document in head for span in document.spans]
-    if spans[3:] and all(_LAST_LETTER.match(text, span.end) for text, span in spans):
-        cause = Message(
-            "each span stops a letter short, as %(span)s does; add 1 to each end, or read "
-            "them as they are (--offsets code-points)",
-            span=describe(*spans[0]),
-        )
-        raise InputError("offset-unit", cause, *origin(head[0]))
-    late = [(text, span) for text, span in spans if _SECOND_LETTER.match(text, span.start)]
-    if (
-        spans[3:]
-        and late
-        and all(text[span.start - 1 : span.start].isalpha() for text, span in spans)
-    ):
-        cause = Message(
-            "each span starts a letter late, as %(span)s does; count from 0, or read "
-            "them as they are (--offsets code-points)",
-            span=describe(*late[0]),
-        )
-        raise InputError("offset-unit", cause, *origin(head[0]))
-    cut = [(text, span) for text, span in spans if _INSIDE_A_WORD.match(text, span.end)]
-    if len(cut) > max(len(spans) / 2, 1) and all(s.end <= len(t.split()) for t, s in spans):
-        cause = Message(
-            "the offsets seem to count words, since %(span)s cuts one; add the list of tokens, "
-            "or read them as they are (--offsets code-points)",
-            span=describe(*cut[0]),
-        )
-        raise InputError("offset-unit", cause, *origin(head[0]))
-    yield from chain(head, found)
 
 
 def _merge(reading: Reading, work: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[Document]:
@@ -224,29 +192,3 @@ def _lists_tokens(reading: Reading, record: Record) -> bool:
         fit_text = any(s.end > len(tokens) or encloses_words(text, s.start, s.end) for s in spans)
         return bool(spans) and min(s.start for s in spans) >= 0 and not fit_text
     return False
-
-
-def _check_for_classes(reading: Reading, sample: list[tuple[int, Record, Record]]) -> None:
-    """Stop if each text is one word, and a leftover field sorts the words into a few classes."""
-    if not sample[5:] or any(
-        "spans" in v or " " in v.get("text", "").strip() for _, v, _ in sample
-    ):
-        return
-    for name in (name for name in sample[0][2] if name not in reading.fields):
-        cells = {str(rest.get(name)) for _, _, rest in sample}
-        if 1 < len(cells) <= len(sample) / 2 and not numbers(cells):
-            raise reading.unsettled([name], "tags", sample[0][0])
-
-
-def _check_for_offsets(reading: Reading, sample: list[tuple[int, Record, Record]]) -> None:
-    """Stop if leftover fields hold what look like a span's offsets in most of the rows."""
-    text, votes = "", []
-    for line, values, rest in sample:
-        text = str(values.get("text") or text)
-        open_fields = {name: rest[name] for name in rest if name not in reading.fields}
-        parts = open_fields | {role: values[role] for role in values.keys() & {"label"}}
-        is_placed = values.keys() & {"spans", "start", "tags"}
-        if len(numbers(open_fields.values())) > 1 and not is_placed:
-            votes.append((line, open_fields) if has_offsets(parts, text) else None)
-    if 2 * votes.count(None) < len(votes):
-        refuse_span_row(reading, *next(filter(None, votes)))

@@ -14,7 +14,7 @@ from ner_engine.formats import limits
 from ner_engine.formats.common.attributes import read_attributes
 from ner_engine.formats.common.offsets import check_quotes, same_words
 from ner_engine.formats.common.reading import Reading, quote
-from ner_engine.formats.fields.leftovers import numbers
+from ner_engine.formats.fields.leftovers import numbers, split_names
 from ner_engine.formats.fields.names import SPAN, Record, find_roles
 from ner_engine.formats.tokens.tags import USUAL_LABEL
 from ner_engine.tagging_scheme import OUTSIDE, clean_tag
@@ -28,6 +28,7 @@ _PIPELINE_TOKEN: Final = {"entity", "score", "index", "word"}
 _REMARKS: Final = ("origin", "unsure", "comment")
 _ORIGINS: Final = ("hand", "accepted", "edited")
 _LABEL_AND_NAME: Final = re.compile(r"([A-Z_]+): (.+)")
+_NOTATION: Final = re.compile(r"[][{}()<>:=/]|\b(?:[A-Z]+|\d+\W+\d+)\b")  # more than bare names
 _PIECE_MARKS: Final = re.compile(r"##|[▁\s]")
 
 
@@ -86,6 +87,8 @@ def parse_spans(reading: Reading, line: int, name: str, items: Any) -> list[Quot
             items = [dict(zip(items, row, strict=True)) for row in zip_longest(*items.values())]
         else:
             items = [_with_label(one, label) for label, own in items.items() for one in own]
+    if isinstance(items, str) and name in reading.fields and not _NOTATION.search(items):
+        items = split_names(items)
     if not isinstance(items, list):
         cause = Message(
             "%(value)s is not a list of spans; correct it, or give --field %(name)s=ignore",

@@ -69,7 +69,9 @@ def _join(copies: list[tuple[CorpusFile, Document]], confirmed: bool, report: Re
             )
             report.reject(InputError("text-differs", cause, *origin(copy)))
         elif part.is_member and not (copy.spans or confirmed):
-            report.note("unfinished", f"{part.annotator} marked nothing", *origin(copy))
+            report.note(
+                "unfinished", Message("%(name)s marked nothing", name=part.annotator), *origin(copy)
+            )
         elif copy.labelled:
             layers[part.annotator] = copy.spans
     name = first_part.id or merged.id

@@ -70,7 +70,7 @@ def recognise(reading: Reading, stated: str | None) -> str | None:
         return name
     if source.named_by_user:
         raise source.error("format", cause or _UNKNOWN)
-    reading.note("skipped-file", str(cause or _UNKNOWN))
+    reading.note("skipped-file", cause or _UNKNOWN)
     return None
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import IO, Final
 
 from ner_engine.document import Document, Span
-from ner_engine.errors import InputError
+from ner_engine.errors import InputError, Message
 from ner_engine.formats.common.offset_units import best_fit, candidates, question
 from ner_engine.formats.common.offsets import CODE_POINTS, UNITS, UTF16, Utf16, converted, converter
 from ner_engine.formats.common.reading import Reading
@@ -67,7 +67,9 @@ class _Units:
             chosen = left[0]
         if CODE_POINTS not in chosen.units:
             self._reading.note(
-                "offset-unit", f"they count {' or '.join(sorted(chosen.units))}", line
+                "offset-unit",
+                Message("they count %(unit)s", unit="/".join(sorted(chosen.units))),
+                line,
             )
         return chosen.spans
 

@@ -6,6 +6,7 @@ from itertools import count
 from typing import IO, Final
 
 from ner_engine.document import Document
+from ner_engine.errors import Message
 from ner_engine.formats.common.writing import Writing
 from ner_engine.formats.json.jsonl import read as read
 from ner_engine.formats.json.records import json_line
@@ -26,7 +27,7 @@ def write(documents: Iterable[Document], out: IO[bytes], writing: Writing) -> No
         if name == previous:  # or the two would be read as one
             name = f"{name}-{writing.number}"
         if name != wanted:
-            writing.note("id", document, f"written as {name}")
+            writing.note("id", document, Message("written as %(name)s", name=name))
         previous = name
         for sentence in tagged_sentences(document, writing):
             place = {"id": str(next(numbers)), "document_id": name}

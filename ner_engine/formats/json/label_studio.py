@@ -97,7 +97,9 @@ def _document(
     for _ in expect(task.get("predictions") or [], list, '"predictions"')[
         bool(predicted and predictions) :
     ]:
-        reading.note("prediction", "a model's output; --field predictions=spans reads it", line)
+        reading.note(
+            "prediction", Message("a model's output; --field predictions=spans reads it"), line
+        )
     if predicted:
         if predictions:
             reading.note("predicted", str(predictions[-1].get("model_version") or ""), line)
@@ -105,14 +107,14 @@ def _document(
         fields["attributes"] = read_attributes(reading, line, answers)
         return reading.document(line, text, found, **fields)
     for _ in expect(task.get("drafts") or [], list, '"drafts"'):
-        reading.note("unfinished", "a draft", line)
+        reading.note("unfinished", Message("a draft"), line)
     agreed: Sequence[Span] | None = None
     layers: dict[str, Sequence[Span]] = {}
     annotations = objects(task.get("annotations", task.get("completions")), '"annotations"')
     for annotation in annotations:
         name = _annotator(annotation)
         if annotation.get("was_cancelled") or annotation.get("skipped"):
-            reading.note("unfinished", f"skipped by {name or 'someone'}", line)
+            reading.note("unfinished", Message("skipped by %(name)s", name=name or "?"), line)
             continue
         is_agreed = len(annotations) == 1 or (annotation.get("ground_truth") and agreed is None)
         spans = _spans(reading, line, text, annotation, answers=answers if is_agreed else None)

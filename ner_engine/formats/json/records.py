@@ -45,7 +45,7 @@ def records(reading: Reading) -> Iterator[Numbered]:
 def _lines(reading: Reading) -> Iterator[tuple[int, Any]]:
     for number, line in reading.source.lines():
         if not line or line.isspace():
-            reading.note("blank-line", "the line is blank", number)
+            reading.note("blank-line", Message("the line is blank"), number)
             reading.report.counts["blank-line"] += line.count("\n")
             continue
         try:

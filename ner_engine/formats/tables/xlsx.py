@@ -11,6 +11,7 @@ from typing import IO, Any, Final
 from openpyxl import Workbook, load_workbook
 
 from ner_engine.document import Document
+from ner_engine.errors import Message
 from ner_engine.formats.common.reading import Reading, quote
 from ner_engine.formats.common.writing import Writing
 from ner_engine.formats.fields.leftovers import looks_like
@@ -38,7 +39,10 @@ def read(reading: Reading) -> Iterator[Document]:
             if is_table or not any(other for *_, other in sheets):
                 yield from read_table(reading, cells)
             else:
-                reading.note("skipped-file", f"the sheet {quote(title)} has no header row")
+                reading.note(
+                    "skipped-file",
+                    Message("the sheet %(name)s has no header row", name=quote(title)),
+                )
 
 
 def open_sheets(source: Source, stream: IO[bytes]) -> list[tuple[str, Iterator[Cells]]]:
@@ -74,11 +78,11 @@ def _as_text(value: object) -> str:
     return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), str(value))
 
 
-def why_unwritable(document: Document) -> str | None:
+def why_unwritable(document: Document) -> Message | None:
     """Say why a sheet cannot hold the document, or return None if it can."""
     cells = map(_as_cell, table_rows(replace(document, spans=(), layers={}))[0])
     if any(len(str(cell).encode("utf-16-le")) > 2 * _CELL_UNITS for cell in cells):
-        return f"left out: a cell holds {_CELL_UNITS:,} characters"
+        return Message("left out: a cell holds %(count)s characters", count=f"{_CELL_UNITS:,}")
     return None
 
 

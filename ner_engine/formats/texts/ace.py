@@ -32,7 +32,10 @@ def read(reading: Reading) -> Iterator[Document]:
         for mention in entity.findall("entity_mention"):
             name = quote(mention.get("ID"))
             if mention.get("TYPE") not in ("NAM", "NAME"):
-                reading.note("other-annotation", f"the {mention.get('TYPE')} mention {name}")
+                reading.note(
+                    "other-annotation",
+                    Message("the %(type)s mention %(name)s", type=mention.get("TYPE"), name=name),
+                )
                 continue
             places = mention.findall("head/charseq") or mention.findall("extent/charseq")
             if not (label and places):

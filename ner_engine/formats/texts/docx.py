@@ -7,6 +7,7 @@ import docx
 from docx.oxml.ns import qn
 
 from ner_engine.document import Document
+from ner_engine.errors import Message
 from ner_engine.formats.common.reading import Reading
 from ner_engine.formats.texts.inline import read_markup
 
@@ -15,11 +16,11 @@ _FALLBACK: Final = "{http://schemas.openxmlformats.org/markup-compatibility/2006
 _UNSEEN: Final = (qn("w:del"), qn("w:moveFrom"), _FALLBACK)
 _HIDDEN: Final = "w:rPr/w:vanish[not(@w:val='0' or @w:val='false' or @w:val='off')]"
 _OUTSIDE_BODY: Final = {
-    "w:footnoteReference": "a footnote",
-    "w:endnoteReference": "an endnote",
-    "w:commentReference": "a comment",
-    "w:headerReference": "a page header",
-    "w:footerReference": "a page footer",
+    "w:footnoteReference": Message("a footnote"),
+    "w:endnoteReference": Message("an endnote"),
+    "w:commentReference": Message("a comment"),
+    "w:headerReference": Message("a page header"),
+    "w:footerReference": Message("a page footer"),
 }
 
 
@@ -31,7 +32,7 @@ def read(reading: Reading) -> Iterator[Document]:
         for _ in body.iter(qn(tag)):
             reading.note("outside-body", what)
     for _ in body.xpath(f".//w:r[{_HIDDEN}]"):
-        reading.note("outside-body", "hidden text")
+        reading.note("outside-body", Message("hidden text"))
     yield reading.document(
         None, *read_markup(reading, text, None, is_plain=True), id=reading.source.stem
     )

@@ -60,7 +60,11 @@ def read_markup(
         raise reading.unsettled([FIELD], "spans", line)
     if role != "spans":
         return text, None
-    reading.note("notation", f"mark-up such as {marks[0][0][:60]} read as spans", line)
+    reading.note(
+        "notation",
+        Message("mark-up such as %(example)s read as spans", example=marks[0][0][:60]),
+        line,
+    )
     marked = as_enamex(text.replace("&", "&amp;"), _LABEL)
     for notation in {mark.re for mark in marks} - {_ELEMENT}:
         marked = notation.sub(r'<ENAMEX TYPE="\g<label>">\g<name></ENAMEX>', marked)

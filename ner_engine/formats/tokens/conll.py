@@ -70,7 +70,7 @@ class _Parser:
             head = "\n".join(map(put_tag_last, head.split("\n")))
             self._lines = ((number, put_tag_last(line)) for number, line in self._lines)
         if prefix := language_prefix(head):
-            reading.note("notation", f"{prefix} taken off each token")
+            reading.note("notation", Message("%(prefix)s taken off each token", prefix=prefix))
             self._lines = ((number, line.removeprefix(prefix)) for number, line in self._lines)
         layout = self._layout = find_layout(reading, head)
         self._tags = Tags(reading, opens_with_inside=layout.opens_with_inside, bare=layout.bare)
@@ -179,8 +179,12 @@ class _Parser:
             ):
                 mended = [[word, joined[1]], [joined[2], tag]]
         if mended:
-            now = " and ".join(quote(" ".join(row)) for row in mended)
-            self._reading.note("mended-line", f"{quote(line)} read as {now}", number)
+            now = ", ".join(quote(" ".join(row)) for row in mended)
+            self._reading.note(
+                "mended-line",
+                Message("%(line)s read as %(rows)s", line=quote(line), rows=now),
+                number,
+            )
         return mended or [fields]
 
 

@@ -96,7 +96,7 @@ def _tokens(reading: Reading, lines: list[tuple[int, str]]) -> list[_Token]:
             tokens[-1].words.append(Row(number, form, tags, columns))
             has_tree = has_tree or fields[_HEAD] != "_"
     if has_tree:
-        reading.note("relation", "the sentence's dependency tree", lines[0][0])
+        reading.note("relation", Message("the sentence's dependency tree"), lines[0][0])
     return tokens
 
 

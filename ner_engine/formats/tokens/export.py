@@ -12,6 +12,7 @@ from typing import Final
 import numpy as np
 
 from ner_engine.document import Document, Range, Span
+from ner_engine.errors import Message
 from ner_engine.formats.common.reading import quote
 from ner_engine.formats.common.writing import Writing
 from ner_engine.formats.tokens.sentences import INVISIBLE
@@ -98,7 +99,7 @@ def fit_spans(
     for span in spans:
         first, last, _ = cover(tokens, span)
         if first == last:
-            writing.leave_out("span", document, span, "is in no token")
+            writing.leave_out("span", document, span, Message("is in no token"))
             continue
         fitted.append(writing.move(document, span, tokens[first][0], tokens[last - 1][1]))
     return writing.untangle(document, fitted, nested=nested)
@@ -127,7 +128,7 @@ def tagged_sentences(
         tokens = _visible(text, tokens)
         words = [unsafe.sub("_", text[start:end]) for start, end in tokens]
         if any(unsafe.search(text, start, end) for start, end in tokens):
-            writing.note("character", document, "white space inside a token written as _")
+            writing.note("character", document, Message("white space inside a token written as _"))
     spans = fit_spans(document, writing, tokens, spans, nested=nested)
     respell = partial(tag_label, separator=separator)
     entities = [

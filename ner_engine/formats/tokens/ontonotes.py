@@ -21,7 +21,7 @@ def is_ontonotes(head: str) -> bool:
 
 def bracketed_sentences(reading: Reading) -> Iterator[Sentence | DocumentStart]:
     tags = Tags(reading)
-    reading.note("other-annotation", "parse trees, senses, arguments and coreference")
+    reading.note("other-annotation", Message("parse trees, senses, arguments and coreference"))
     for lines in map(list, between_blanks(reading.source.lines())):
         yield from (DocumentStart("-".join(m.groups())) for _, x in lines if (m := _BEGIN.match(x)))
         with reading.record(lines[0][0]):

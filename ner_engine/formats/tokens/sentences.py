@@ -8,6 +8,7 @@ from operator import add
 from typing import Any, Final
 
 from ner_engine.document import Document, Range, Span
+from ner_engine.errors import Message
 from ner_engine.formats.common.reading import Reading
 from ner_engine.formats.meta import PIECE_OF
 from ner_engine.tagging_scheme import Entity
@@ -82,7 +83,11 @@ def _groups(
         held.append(item)
         words += len(item.words)
         if mark and words > _LONGEST_MARKED:
-            reading.note("long-run", f"a document of over {words:,} tokens", held[0].line)
+            reading.note(
+                "long-run",
+                Message("a document of over %(count)s tokens", count=f"{words:,}"),
+                held[0].line,
+            )
             *pieces, (_, held) = _groups(reading, held)
             yield from pieces
             mark, words = None, sum(len(sentence.words) for sentence in held)

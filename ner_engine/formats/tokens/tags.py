@@ -52,7 +52,9 @@ class Tags:
     ) -> None:
         self._bare = bare
         if bare:
-            reading.note("notation", "tags have no B- or I-, so neighbours of one class are joined")
+            reading.note(
+                "notation", Message("tags have no B- or I-, so neighbours of one class are joined")
+            )
         self._reading = reading
         # A mistyped label is mended before decoding, so that its entity stays whole. In IOB1 that
         # would join neighbours of two merged classes, so there labels are mapped afterwards.
@@ -162,7 +164,9 @@ class Tags:
         for row in rows:
             row.word = row.word.strip(INVISIBLE)
             if not row.word.strip():
-                self._reading.note("empty-token", f"tagged {' '.join(row.tags)}", row.line)
+                self._reading.note(
+                    "empty-token", Message("tagged %(tags)s", tags=" ".join(row.tags)), row.line
+                )
                 dropped.append(row)
                 continue
             if dropped:  # an entity goes on across them only if it went on through each
@@ -187,9 +191,16 @@ class Tags:
 
             for match in get_close_matches(label.upper(), likely, n=1):
                 first, *others = self._lines[label]
-                also = f" (also on lines {', '.join(map(str, others))})" if others else ""
-                tags = ", ".join(tag for tag, clean in self.known.items() if clean[2:] == label)
-                self._reading.note("rare-label", f"{tags}{also} may be meant as {match}", first)
+                tags: object = ", ".join(
+                    tag for tag, clean in self.known.items() if clean[2:] == label
+                )
+                if lines := ", ".join(map(str, others)):
+                    tags = Message("%(tags)s (also on lines %(lines)s)", tags=tags, lines=lines)
+                self._reading.note(
+                    "rare-label",
+                    Message("%(tags)s may be meant as %(label)s", tags=tags, label=match),
+                    first,
+                )
 
 
 def _is_bare(tag: str) -> bool:
@@ -228,7 +239,7 @@ def cut_long_run(
     if len(held) < _LONGEST_SENTENCE:
         yield held
         return
-    reading.note("long-run", "no sentence breaks; cut at full stops", as_row(held[0]).line)
+    reading.note("long-run", Message("no sentence breaks; cut at full stops"), as_row(held[0]).line)
     while held:
         rows = enumerate(map(as_row, held), 1)
         outside = {end: row.word for end, row in rows if not row.tags or OUTSIDE in row.tags}

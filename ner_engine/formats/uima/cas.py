@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Final
 
 from ner_engine.document import Document, Range, Span
+from ner_engine.errors import Message
 from ner_engine.formats.common.attributes import LINK, WIKIDATA_ID, from_text, read_attributes
 from ner_engine.formats.common.offsets import Utf16
 from ner_engine.formats.common.reading import Reading, quote
@@ -95,8 +96,10 @@ def _entity_layers(reading: Reading, annotations: Sequence[Annotation]) -> set[s
     for one in annotations:
         name = short_name(one.layer)
         reading.account(name, "spans" if name in chosen else None, one.label or name)
-        if name in chosen and one.label is None and one.layer != NAMED_ENTITY:
-            _check_features(reading, one)
+    for name in set(chosen) - reading.report.labelled_layers:
+        _check_features(
+            reading, name, [one for one in annotations if short_name(one.layer) == name]
+        )
     rivals = [n for n in custom if _ENTITY_LAYER.search(n) or USUAL_LABEL.fullmatch(n)]
     has_rival = set(rivals) - set(chosen) and "spans" not in reading.fields.values()
     if custom and (has_rival or not chosen):
@@ -105,15 +108,23 @@ def _entity_layers(reading: Reading, annotations: Sequence[Annotation]) -> set[s
     return {layers[name] for name in chosen if name in layers}
 
 
-def _check_features(reading: Reading, annotation: Annotation) -> None:
-    """Stop at an annotation with no label if its layer has no feature that is known to hold one."""
-    layer = f"{short_name(annotation.layer)}."
-    entries = [one for name, one in reading.report.fields.items() if name.startswith(layer)]
-    values = {layer + k: v for k, v in annotation.others.items() if layer + k not in reading.fields}
-    if values and not any(one.role == "label" for one in entries):
-        for name, value in values.items():
+def _check_features(reading: Reading, layer: str, annotations: Sequence[Annotation]) -> None:
+    """Stop if a layer has shown no label so far, while another of its features has values."""
+    if any(one.label for one in annotations):
+        reading.report.labelled_layers.add(layer)
+        return
+    values = [
+        (f"{layer}.{feature}", value)
+        for one in annotations
+        for feature, value in one.others.items()
+        if feature not in _ATTRIBUTES and f"{layer}.{feature}" not in reading.fields
+    ]
+    if values and not any(
+        k.startswith(f"{layer}.") and v == "label" for k, v in reading.fields.items()
+    ):
+        for name, value in values:
             reading.account(name, None, value)
-        raise reading.unsettled(list(values), "label")
+        raise reading.unsettled(list(dict(values)), "label")
 
 
 def document(
@@ -154,6 +165,8 @@ def document(
 def _in_a_row(reading: Reading, text: str, ranges: list[Range]) -> list[Range] | None:
     edges = [0, *(edge for pair in ranges for edge in pair), len(text)]
     if any(before > after for before, after in pairwise(edges)):
-        reading.note("other-annotation", "tokens or sentences that overlap or leave the text")
+        reading.note(
+            "other-annotation", Message("tokens or sentences that overlap or leave the text")
+        )
         return None
     return ranges or None

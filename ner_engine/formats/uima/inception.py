@@ -45,7 +45,11 @@ def project_parts(
                 is_curation = stage == "curation"
                 done = name in curated if is_curation else (name, person) in finished
                 if not done and _AS_IMPORTED not in people:
-                    report.note("unfinished", f"{person} has not finished {name}", part.source.name)
+                    report.note(
+                        "unfinished",
+                        Message("%(person)s has not finished %(name)s", person=person, name=name),
+                        part.source.name,
+                    )
                 annotator = person if done and not is_curation else None
                 yield replace(
                     part,

@@ -221,7 +221,7 @@ def _cells(
     for number, span in enumerate(document.spans):
         first, last, _ = cover(tokens, span)
         if first == last:
-            writing.leave_out("span", document, span, "is in no token")
+            writing.leave_out("span", document, span, Message("is in no token"))
             continue
         edges = max(span.start, tokens[first][0]), min(span.end, tokens[last - 1][1])
         writing.move(document, span, *edges)

@@ -49,7 +49,9 @@ def read_structures(
     if not sofas or (text := sofas[0].get("sofaString")) is None:
         raise InputError("field", Message("the file holds no text: its Sofa has no sofaString"))
     for other in sofas[1:]:
-        reading.note("other-annotation", f"the view {quote(other.get('sofaID'))}")
+        reading.note(
+            "other-annotation", Message("the view %(name)s", name=quote(other.get("sofaID")))
+        )
     segments: dict[str, list[Range]] = {cas.TOKEN: [], cas.SENTENCE: []}
     annotations: list[Annotation] = []
     for layer, elements in by_type.items():
@@ -76,7 +78,8 @@ def _annotations(reading: Reading, layer: str, elements: list[Features]) -> Iter
     names = dict.fromkeys(name for each in elements for name in each if name not in _PLACING)
     if cas.NAMED_ENTITY.startswith(f"{layer.rpartition('.')[0]}."):  # Person is a NamedEntity too
         default = None if layer == cas.NAMED_ENTITY else cas.short_name(layer)
-        layer, feature = cas.NAMED_ENTITY, "value"
+        layer = cas.NAMED_ENTITY
+        feature = cas.label_feature(reading, layer, names) or ""
     else:
         feature = cas.label_feature(reading, layer, names) or ""
         default = None if feature or len(names) > 1 else cas.short_name(layer)
@@ -110,7 +113,7 @@ def files(document: Document, writing: Writing) -> dict[str, bytes]:
 
     text, changes = _NOT_IN_XML.subn(" ", document.text)
     if changes:
-        writing.note("character", document, "control characters written as spaces")
+        writing.note("character", document, Message("control characters written as spaces"))
 
     def fits(name: str, value: str) -> bool:
         # A lone file is read with DKPro Core's own types, which have no other feature.
