@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from annotator.corpus.models import Batch, Document, Resemblance, Split
 from ner_engine.formats.meta import PIECE_OF
-from ner_engine.text.sketches import STORED_AS, SketchIndex
+from ner_engine.text.sketches import BINS, STORED_AS, SketchIndex, resembling
 
 RUN: Final = 8  # the most consecutive pieces of one long file that share a split
 _FEWEST_RUNS: Final = 20  # a small import has shorter runs, so that each split gets some
@@ -67,13 +67,13 @@ class Splitter:
 
 def near_duplicates_of(row: Document) -> list[tuple[int, float]]:
     """Return the id and the similarity of every document that a stored one nearly repeats."""
+    if not row.sketch:
+        return []
     others = Document.objects.filter(project=row.project_id, batch__published=True)
-    sketches = list(others.exclude(sketch=b"").exclude(pk=row.pk).values_list("pk", "sketch"))
-    index = SketchIndex()
-    for _pk, sketch in sketches:
-        index.add(np.frombuffer(sketch, STORED_AS))
-    found = index.resembling(np.frombuffer(row.sketch, STORED_AS))
-    return [(sketches[place][0], share) for share, place in found]
+    stored = dict(others.exclude(sketch=b"").exclude(pk=row.pk).values_list("pk", "sketch"))
+    sketches = np.frombuffer(b"".join(stored.values()), STORED_AS).reshape(-1, BINS)
+    found = resembling(np.frombuffer(row.sketch, STORED_AS), sketches, list(stored))
+    return [(pk, share) for share, pk in found]
 
 
 def link_near_duplicates(row: Document) -> None:

@@ -6,13 +6,14 @@ A call's name is its method, its route, and perhaps a few words to tell it from 
 from collections.abc import Callable, Mapping
 from typing import Any, Final
 
+from annotator.curation.erasing import erasure_warning
 from annotator.exchange.services import find_import, undo_warning
 from annotator.jobs.models import State
 from annotator.notifications.mail.recipients import stopping_token
 from annotator.web.shared.confirming import checksum
 from annotator.workflow.calibration.rounds import closing_warning
 from annotator.workflow.class_changes import merge_warning, requeue_warning
-from annotator.workflow.models import Conference, Layer
+from annotator.workflow.models import Case, Conference, Layer
 from benchmarks.features.scene import (
     ADJUDICATOR,
     ANNOTATOR,
@@ -106,6 +107,21 @@ def _undo_import(s: Scene) -> Call:
     return Call(ADMIN, {"confirmed": checksum(undo_warning(record))}, import_id=record.pk)
 
 
+def _erase(s: Scene) -> Call:
+    case = Case.objects.get(pk=s.at("gold"))
+    return Call(ADMIN, {"confirmed": checksum(erasure_warning(case))}, document_id=case.pk)
+
+
+def _relabel(s: Scene) -> Call:
+    hit = f"{s.at('gold')}-{_NAME['start']}-{_NAME['end']}"
+    return Call(ADJUDICATOR, {"mentions": hit, "label": "O", "confirmed": 1})
+
+
+def _new_source(s: Scene) -> Call:
+    settings = {"kind": "published", "model": "lab/tagger", "look_ahead": 0, "daily_tokens": 0}
+    return Call(ADMIN, {"name": fresh_name(), **settings})
+
+
 def _requeue(s: Scene, code: str) -> Call:
     guideline = s.project.guidelines.get(version=s.version_affecting(code))
     confirmed = checksum(requeue_warning(guideline))
@@ -175,6 +191,7 @@ READS: Final[dict[str, Recipe]] = {
     "GET adjudicate": _on("adjudication", ADJUDICATOR),
     "GET api:adjudication": _on("adjudication", ADJUDICATOR),
     "GET search": lambda s: Call(ANNOTATOR, _QUERY),
+    "GET search-total": lambda s: Call(ANNOTATOR, _QUERY),
     "GET api:search": lambda s: Call(ANNOTATOR, _QUERY),
     "GET entities": _with_links(ANNOTATOR),
     "GET entity": _with_links(ANNOTATOR),
@@ -243,7 +260,9 @@ WRITES: Final[dict[str, Recipe]] = {
     # Corrections
     "POST document-correct preview": _on("gold", ADMIN, _CORRECTED),
     "POST api:document-correct": _on("gold", ADMIN, _CORRECTED),
-    "POST api:document-move": lambda s: Call(ADMIN, {"split": "test"}, document_id=s.unique()),
+    **_both("document-move", lambda s: Call(ADMIN, {"split": "test"}, document_id=s.unique())),
+    **_both("document-erase", _erase),
+    "POST search-fix": _relabel,
     # The consistency review
     **_both("consistency", lambda s: Call(ADJUDICATOR)),
     "POST consistency-fix preview": lambda s: Call(ADJUDICATOR, {"findings": s.findings()}),
@@ -273,6 +292,15 @@ WRITES: Final[dict[str, Recipe]] = {
         f"GET {route}": lambda s: Call(ADMIN, name=s.name)
         for route in ("sources", "api:sources", "project-sources", "api:project-sources")
     },
+    **_plain("GET", ADMIN, "source api:source"),
+    **_both("sources", _new_source),
+    "PATCH api:source": lambda s: Call(ADMIN, {"look_ahead": 0}),
+    "POST api:project-sources": lambda s: Call(ADMIN, {"name": s.name}),
+    "PATCH api:project-sources": lambda s: Call(ADMIN, {"imports_teach": False}),
+    "PATCH api:project-source": lambda s: Call(ADMIN, {"teaches": 0}),
+    **_plain("POST", ADMIN, "api:source-trial"),
+    **_plain("DELETE", ADMIN, "api:project-source api:source"),
+    "DELETE api:model": lambda s: Call(ADMIN, number=s.spare_model()),
     **_both("live-model", lambda s: Call(ADMIN, {"version": s.number})),
     "POST api:models": lambda s: Call(ADMIN, {"file": s.model_file()}),
     "PATCH api:learning": lambda s: Call(ADMIN, {"keep_versions": 20}),

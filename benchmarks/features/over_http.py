@@ -1,7 +1,6 @@
 """Times every call against a real server. Import this only after `open_site`."""
 
 import secrets
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from annotator.accounts.models import User
 from annotator.jobs.models import Queue
 from annotator.jobs.queries import worker_alive
 from benchmarks.features import calls
-from benchmarks.features.requests import Request, prepare, routes_without_a_call
+from benchmarks.features.requests import Request, prepare
 from benchmarks.features.scene import DOCUMENT, Scene, fresh_name
 from benchmarks.features.sizes import Size, Timing
 from benchmarks.harness import WIFAQ
@@ -38,12 +37,10 @@ _OF_THE_AGREEMENT_REPORT: Final = {
     "api:datasheet",
 }
 # `reports` has the targets of searches. The others list or count all, and no page calls them.
-_MAY_GROW: Final = {"search", "api:search", "api:rulings", "api:feedback"}
+_MAY_GROW: Final = {"search", "search-total", "api:search", "api:rulings", "api:feedback"}
 
 
 def time_site(site: Site, size: Size) -> Iterator[Timing]:
-    if missing := routes_without_a_call():
-        print(f"Not timed, since calls.py lacks them: {', '.join(missing)}", file=sys.stderr)
     scene = Scene(site.password)
     scene.builder.add_gold([DOCUMENT] * 100, weeks_ago=0)  # the same feedback at every size
     scene.tidy()

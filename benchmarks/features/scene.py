@@ -363,6 +363,14 @@ class Scene:
         with default_storage.open(self.project.model_versions.get(number=self.number).file) as file:
             return SimpleUploadedFile("news.model", file.read())
 
+    def spare_model(self) -> int:
+        """A copy of the latest version, with a file of its own."""
+        spare = self.project.model_versions.latest("number")
+        spare.pk, spare.number, spare.job_id = None, spare.number + 1, -spare.number
+        spare.file = default_storage.save(f"models/{fresh_name()}", self.model_file())
+        spare.save()
+        return spare.number
+
     def _run(self, start: Callable[[], Any]) -> Any:
         end_jobs(Job.objects.all(), State.CANCELLED)
         # While this one seems to run, none starts after an import to read the whole queue.

@@ -92,13 +92,16 @@ class SketchIndex:
         """The similarity and number of each near-duplicate, the closest first."""
         postings = self._postings
         numbers = list({n for key in _keys(sketch) for n in postings.get(key, ())[-_POSTINGS:]})
-        if not numbers:
-            return []
-        same = self._sketches.take(numbers, axis=0) == sketch
-        unused = same[:, sketch == _EMPTY].sum(axis=1, dtype=np.uint8)
-        shares = (same.sum(axis=1, dtype=np.uint8) - unused) / (BINS - unused)
-        found = zip(shares.tolist(), numbers, strict=True)
-        return sorted((pair for pair in found if pair[0] >= THRESHOLD), reverse=True)
+        return resembling(sketch, self._sketches.take(numbers, axis=0), numbers) if numbers else []
+
+
+def resembling(sketch: Sketch, others: Sketch, ids: Sequence[int]) -> list[tuple[float, int]]:
+    """The similarity and id of each near-duplicate among the rows of `others`, closest first."""
+    same = others == sketch
+    unused = same[:, sketch == _EMPTY].sum(axis=1, dtype=np.uint8)
+    shares = (same.sum(axis=1, dtype=np.uint8) - unused) / np.maximum(BINS - unused, 1)
+    found = zip(shares.tolist(), ids, strict=True)
+    return sorted((pair for pair in found if pair[0] >= THRESHOLD), reverse=True)
 
 
 def _keys(sketch: Sketch) -> list[int]:

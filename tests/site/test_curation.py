@@ -90,6 +90,14 @@ def test_a_preview_of_an_erasure_erases_nothing(admin, case):
     assert admin.client.post(url).status_code == 404
 
 
+@pytest.mark.parametrize("route", ["document-erase", "document-move"])
+def test_the_question_names_the_document(client, project, dalia, route):
+    case = cast.add_document(project, LONG, split="test")
+    client.force_login(dalia)
+    page = client.post(reverse(route, args=["news", case.pk]), {"split": "train"})
+    assert f"<bdi>{case.document.title}</bdi>" in page.text
+
+
 def move(admin, case, split):
     return admin.client.post(admin.url("document-move", case.pk), {"split": split})
 

@@ -21,7 +21,7 @@ from annotator.releases.packing import Contents
 from annotator.releases.services import start_release
 from benchmarks.features.calls import CALLS, WITH_A_WORKER
 from benchmarks.features.commands import commands_without_a_line
-from benchmarks.features.requests import prepare
+from benchmarks.features.requests import prepare, routes_without_a_call
 from benchmarks.features.scene import STAGES, Scene
 from benchmarks.site_building import build_project, keep_house
 
@@ -95,9 +95,7 @@ def lengthen_every_list(scene, documents):
     builder.add_gold(documents[:20], weeks_ago=1)
     builder.add_under_way(documents[20:25])
     builder.add_new(documents[25:])
-    again = scene.project.model_versions.first()  # copied, since training is slow
-    again.pk, again.number, again.job_id = None, again.number + 1, -again.number
-    again.save()
+    scene.spare_model()
     start_release(admin, Contents(documents[0].id))
     run_queued()
     scene.add_findings()
@@ -128,5 +126,6 @@ def test_each_request_makes_no_more_queries_on_a_larger_site():
     assert {name: small[name] for name in HOT_PATHS} == HOT_PATHS
 
 
-def test_the_benchmark_times_every_command():
+def test_the_benchmark_times_every_route_and_command():
+    assert routes_without_a_call() == []
     assert commands_without_a_line() == []

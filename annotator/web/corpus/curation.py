@@ -67,7 +67,9 @@ def correct_text(request: HttpRequest, member: Membership, document_id: int) -> 
 @require_POST
 def move(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
     case, split = find_case(member, document_id), valid_data(SplitForm(request.POST))["split"]
-    if question := ask_first(request, member, splits.move_warning(case, split)):
+    if question := ask_first(
+        request, member, splits.move_warning(case, split), case.document.title
+    ):
         return question
     splits.move(case, split, member.user)
     messages.success(request, _("The document is moved."))
@@ -78,7 +80,7 @@ def move(request: HttpRequest, member: Membership, document_id: int) -> HttpResp
 @require_POST
 def erase(request: HttpRequest, member: Membership, document_id: int) -> HttpResponse:
     case = find_case(member, document_id)
-    if question := ask_first(request, member, erasing.erasure_warning(case)):
+    if question := ask_first(request, member, erasing.erasure_warning(case), case.document.title):
         return question
     erasing.erase(case, member.user)
     messages.success(request, _("The document is erased."))

@@ -9,10 +9,13 @@ from annotator.projects.models import Membership
 from annotator.web.shared.errors import previous_page
 
 
-def ask_first(request: HttpRequest, member: Membership | None, warning: str) -> HttpResponse | None:
+def ask_first(
+    request: HttpRequest, member: Membership | None, warning: str, about: str = ""
+) -> HttpResponse | None:
     """Return a page that shows the warning and sends the form again, unless that was confirmed.
 
     A blank warning needs no answer. One whose count has changed meanwhile is shown again.
+    `about` names the thing concerned, where the warning does not.
     """
     if not warning or request.POST.get("confirmed") == checksum(warning):
         return None
@@ -21,6 +24,7 @@ def ask_first(request: HttpRequest, member: Membership | None, warning: str) -> 
     sent["came_from"] = previous_page(request) or ""
     context = {
         "member": member,
+        "about": about,
         "warning": warning,
         "fields": [(name, value) for name, values in sent.lists() for value in values],
         "back": sent["came_from"],
