@@ -1,43 +1,47 @@
 """The active hours that the unfinished documents will take, at the team's pace and share."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 
 from annotator.corpus.models import Split
 from annotator.projects.models import EVERY_ONE, Project, Workflow
+from annotator.reports.totals import Total
 from annotator.workflow.models import Case, Layer, Stage
 from annotator.workflow.queue.staffing import Team
 
 Kind = Layer.Kind
 
 
-def hours_left(project: Project, cases: QuerySet[Case], layers: QuerySet[Layer]) -> float | None:
+def hours_left(project: Project, cases: QuerySet[Case], totals: Sequence[Total]) -> float | None:
     """Return None while annotation or adjudication lies ahead and none has been timed."""
-    pace, left = _seconds_a_word(layers), _words_left(project, cases, layers)
+    pace, left = _seconds_a_word(totals), _words_left(project, cases, totals)
     pace.setdefault(Kind.CONFERENCE, 0)
     if left.keys() - pace.keys():
         return None
     return sum(words * pace[kind] for kind, words in left.items()) / 3600
 
 
-def _seconds_a_word(layers: QuerySet[Layer]) -> dict[str, float]:
-    # A conference with no differences takes no time, and belongs in the average.
-    timed = Q(seconds__gt=0) | Q(kind=Kind.CONFERENCE)
-    done = layers.filter(timed, status=Layer.Status.SUBMITTED, round=1).values_list("kind")
-    rows = done.annotate(Sum("seconds"), Sum("case__document__words")).order_by()
-    return {kind: seconds / words for kind, seconds, words in rows if words}
+def _seconds_a_word(totals: Sequence[Total]) -> dict[str, float]:
+    seconds, words = Counter[str](), Counter[str]()
+    for total in totals:
+        if total.status == Layer.Status.SUBMITTED:
+            seconds[total.kind] += total.timed_seconds
+            words[total.kind] += total.timed_words
+    return {kind: seconds[kind] / words[kind] for kind in +words}
 
 
 def _words_left(
-    project: Project, cases: QuerySet[Case], layers: QuerySet[Layer]
+    project: Project, cases: QuerySet[Case], totals: Sequence[Total]
 ) -> dict[str, float]:
     """Count the words that are still to go through each kind of work, once for each pass."""
     left: dict[str, float] = defaultdict(float)
-    drafts = layers.filter(kind=Kind.ANNOTATION, status=Layer.Status.DRAFT)
-    left[Kind.ANNOTATION] = drafts.aggregate(all=Sum("case__document__words", default=0))["all"]
+    drafts = (
+        one for one in totals if (one.kind, one.status) == (Kind.ANNOTATION, Layer.Status.DRAFT)
+    )
+    left[Kind.ANNOTATION] = sum(total.words for total in drafts)
     team, unfinished = Team(project), cases.exclude(stage__in=(Stage.GOLD, Stage.FLAGGED))
     groups = unfinished.values(
         "stage", "sealed", "seats", "open_seats", "second_asked", "document__split"

@@ -15,10 +15,11 @@ from annotator.projects.queries import live_classes
 from annotator.projects.tagset import Tagset
 from annotator.reports.agreement import week_of
 from annotator.reports.hours_left import hours_left
+from annotator.reports.totals import Total, add_up
 from annotator.reports.work import reported_layers
 from annotator.workflow.access import cases_of, gold_of, with_earlier_texts
 from annotator.workflow.models import Conference, Layer, Stage
-from annotator.workflow.stored_spans import ranges_and_classes, scan
+from annotator.workflow.stored_spans import class_ids_in, ranges_and_classes, scan
 from ner_engine.evaluation.scores import ratio
 
 PACE_DAYS: Final = 28
@@ -122,13 +123,16 @@ class Progress:
     def classes(self) -> list[tuple[EntityClass, int]]:
         """Each class with its number of gold spans."""
         current = Tagset.of(self.project.pk).current
-        counts = Counter(
-            class_id
-            for _case, rows in scan(self._gold)
-            for _start, _end, class_id in {
-                (start, end, current.get(pk)) for start, end, pk in ranges_and_classes(rows)
-            }
-        )
+        merged = {pk for pk, into in current.items() if pk != into}
+        counts: Counter[int | None] = Counter()
+        for _case, rows in scan(self._gold):
+            if merged.isdisjoint(class_ids := list(class_ids_in(rows))):
+                counts.update(class_ids)
+            else:  # two spans in one place may have become one
+                spans = {
+                    (start, end, current.get(pk)) for start, end, pk in ranges_and_classes(rows)
+                }
+                counts.update(pk for _start, _end, pk in spans)
         return [(each, counts[each.pk]) for each in live_classes(self.project)]
 
     @cached_property
@@ -150,14 +154,14 @@ class Progress:
     def forecast(self) -> Forecast:
         now = timezone.now()
         left = self.total.words - self.stages[Stage.GOLD].words
-        began = self._layers.filter(batch=None).aggregate(first=Min("started_at"))["first"] or now
+        began = min((total.began for total in self._totals if total.began), default=now)
         days = min(max((now - began) / timedelta(days=1), 1), PACE_DAYS)
         since = now - timedelta(days=days)
         pace = sum(words for moment, words in self._made_gold if moment >= since) / days
         finish = None
         if 0 < left <= pace * HORIZON_DAYS:
             finish = timezone.localdate(now) + timedelta(days=math.ceil(left / pace))
-        hours = hours_left(self.project, self._cases, self._layers)
+        hours = hours_left(self.project, self._cases, self._totals)
         return Forecast(left, pace, days, finish, hours)
 
     def as_dict(self) -> dict[str, Any]:
@@ -189,35 +193,27 @@ class Progress:
         )
         return list(firsts.values_list("first", "case__document__words"))
 
+    @cached_property
+    def _totals(self) -> list[Total]:
+        return add_up(self._layers)
+
     def _add_layers(self, people: dict[int, Person]) -> None:
-        draft, done = Q(status=Layer.Status.DRAFT), Q(status=Layer.Status.SUBMITTED)
-        annotation, gold = Q(kind=Layer.Kind.ANNOTATION), Q(kind=Layer.Kind.GOLD)
-        timed = annotation & done & Q(seconds__gt=0, round=1)
-        rows = (
-            self._layers.filter(owner__in=people)
-            .values("owner")
-            .annotate(
-                to_annotate=Count("pk", filter=annotation & draft),
-                to_adjudicate=Count("pk", filter=gold & draft),
-                annotated=Count("pk", filter=annotation & done & Q(round=1)),
-                annotated_words=Sum("case__document__words", filter=annotation & done & Q(round=1)),
-                adjudicated=Count(
-                    "case", distinct=True, filter=gold & done & Q(started_at__isnull=False)
-                ),
-                annotation_seconds=Sum("seconds", filter=annotation),
-                adjudication_seconds=Sum("seconds", filter=gold),
-                timed_words=Sum("case__document__words", filter=timed),
-                timed_seconds=Sum("seconds", filter=timed),
-            )
-        )
-        for row in rows:
-            counts: dict[str, Any] = {name: value or 0 for name, value in row.items()}
-            person = people[counts.pop("owner")]
-            person.words_an_hour = ratio(
-                3600 * counts.pop("timed_words"), counts.pop("timed_seconds")
-            )
-            for name, value in counts.items():
-                setattr(person, name, value)
+        for total in self._totals:
+            if total.owner not in people:
+                continue
+            person, is_draft = people[total.owner], total.status == Layer.Status.DRAFT
+            is_done = total.status == Layer.Status.SUBMITTED
+            if total.kind == Layer.Kind.GOLD:
+                person.adjudication_seconds += total.seconds
+                person.to_adjudicate += total.layers * is_draft
+                person.adjudicated += total.documents_started * is_done
+            elif total.kind == Layer.Kind.ANNOTATION:
+                person.annotation_seconds += total.seconds
+                person.to_annotate += total.layers * is_draft
+                if is_done:
+                    person.annotated = total.first_round_layers
+                    person.annotated_words = total.first_round_words
+                    person.words_an_hour = ratio(3600 * total.timed_words, total.timed_seconds)
 
     def _add_conferences(self, people: dict[int, Person]) -> None:
         conferences = Conference.objects.filter(case__in=self._worked_on)
