@@ -76,6 +76,7 @@ ROLE_TITLES: Final = {
     "label": _("A span's label"),
     "entity": _("A span's words"),
     "confidence": _("A span's confidence"),
+    "metadata": _("Metadata"),
     "ignore": _("Ignored"),
 }
 _FIELDS_LISTED: Final = 100
@@ -84,8 +85,9 @@ _FIELDS_LISTED: Final = 100
 def list_fields(report: Report) -> list[dict[str, Any]]:
     """List the columns, keys and layers that were met, first those that stopped the reading."""
     fields = sorted(report.fields.values(), key=lambda one: (not one.unsettled, not one.role))
+    titles = ROLE_TITLES | {"meta": ROLE_TITLES["metadata"], "": _("Left over")}
     return [
-        asdict(one) | {"title": str(ROLE_TITLES.get(one.role or "", one.role or _("Left over")))}
+        asdict(one) | {"title": str(titles.get(one.role or "", one.role))}
         for one in fields[:_FIELDS_LISTED]
     ]
 

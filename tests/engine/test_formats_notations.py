@@ -48,6 +48,17 @@ def stanza():
 APART = [tag.replace("-", ",") if tag[1:] else "O," for tag in TAGS]
 LENGTHS = [{"offset": a, "length": b - a, "category": c, "text": TEXT[a:b]} for a, b, c in PLACES]
 READ = {
+    "tags-after-a-tab.txt": f"{TEXT}\t{' '.join(TAGS)}\nنعم\tO\n",
+    "other-for-o.csv": rows("word,label\n", "{word},{tag}", ["other", *BARE[1:4], "other"]),
+    "other-for-o.conll": rows("", "{word} {tag}", ["none", *TAGS[1:4], "none"]),
+    "fenced.jsonl": record(entities=f"```json\n{json.dumps(LENGTHS)}\n```"),
+    "by-name.jsonl": record(entities={name: label for label, name in TWO}),
+    "labels-first.csv": f"text,entities\n{TEXT},PER: مازن حداد; LOC: حلب\n",
+    "in-brackets.csv": f"text,entities\n{TEXT},مازن حداد (PER)، حلب (LOC)\n",
+    "numpy-scores.csv": f'text,entities\n{TEXT},"{LENGTHS}"'.replace(
+        "}", ", 'score': np.float32(1)}"
+    ),
+    "nan.jsonl": record(spans=PLACES, town=float("nan")),
     "stanza.json": stanza(),
     "stanza-1.0.json": json.dumps(
         [[{"id": n, **one} for n, one in zip(("1-2", "3", "4", "5", "6"), tokens(), strict=True)]]
@@ -118,6 +129,9 @@ READ = {
 }
 STOPPED = {
     "names.csv": (f"text,found\n{TEXT},حلب (LOC)\n", "found"),
+    "own-tags.csv": (f"text,gold\n{TEXT},O علم علم بلد O\n", "gold"),
+    "own-classes.jsonl": (record(reply="مازن حداد: علم\nحلب: بلد"), "reply"),
+    "numbered.csv": (rows("text,label\n", "{word},{tag}", "01250"), "label"),
     "offsets.csv": (f"text,gold\n{TEXT},14:17:LOC\n", "gold"),
     "a-column-for-each-class.csv": (f"text,LOC\n{TEXT},حلب\n", "LOC"),
     "marked-copy.csv": (f"text,copy\n{TEXT},زار <LOC>حلب</LOC>\n", "copy"),
@@ -332,3 +346,37 @@ def test_hidden_annotation_names_an_option_that_settles_it(
     path = save(tmp_path, name, content)
     assert option in str(refusal(path))
     assert len(load(path, **settled)[0]) == 1
+
+
+def test_numbers_beside_words_are_tags_that_need_names(tmp_path):
+    path = save(tmp_path, "a.txt", rows("", "{word} {tag}", "01250"))
+    assert '"0" is not a tag' in refusal(path).cause
+    assert entities(path, label_map=dict(zip("01250", TAGS, strict=True))) == TWO
+
+
+def test_names_with_no_column_of_labels_are_refused_with_the_column_that_may_be_one(tmp_path):
+    path = save(tmp_path, "a.csv", f"text,found,kind\n{TEXT},حلب,بلد\n")
+    assert "--field kind=label" in refusal(path, fields={"found": "entity"}).cause
+    [document], _ = load(path, fields={"found": "metadata"})
+    assert (document.labelled, document.meta["found"]) == (False, "حلب")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        [{"entities": {"hashtags": [], "urls": []}}],
+        [{"entities": {"hashtags": [{"start": 14, "end": 17, "tag": "حلب"}]}}],
+        [{"quoted": {"entities": {"user_mentions": [{"name": "مازن", "indices": [4, 8]}]}}}],
+        [{"tags": [], "mentions": []}],
+        [{"labels": []}, {"labels": ["سياسة"]}],
+        [{"summary": "زار مازن حداد حلب", "city": "حلب", "category": "سياسة"}],
+    ],
+)
+def test_what_posts_and_articles_carry_is_no_annotation(tmp_path, fields):
+    documents, _ = load(save(tmp_path, "a.jsonl", "".join(record(**each) for each in fields)))
+    assert [one.labelled for one in documents] == [False] * len(fields)
+
+
+def test_nan_inside_a_text_stays(tmp_path):
+    [document], _ = load(save(tmp_path, "a.jsonl", json_lines({"text": ': NaN, "NaN"'})))
+    assert document.text == ': NaN, "NaN"'

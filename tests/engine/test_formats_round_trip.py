@@ -109,15 +109,14 @@ def visible(text):
 
 def surviving(document, spans, notes):
     """The spans, changed as the notes say."""
+    details = [(note.kind, str(note.detail)) for note in notes]
     for span in spans:
-        fates = {
-            note.kind for note in notes if note.detail.startswith(describe(document.text, span))
-        }
+        fates = {kind for kind, said in details if said.startswith(describe(document.text, span))}
         if not fates & {"nesting", "span"}:
             respelled = [
-                n.detail
-                for n in notes
-                if n.detail.startswith(f'"{span.label}" written as ') and "xn--" not in n.detail
+                said
+                for _, said in details
+                if said.startswith(f'"{span.label}" written as ') and "xn--" not in said
             ]
             yield replace(span, label=respelled[0].split(" as ")[1]) if respelled else span
 

@@ -21,10 +21,11 @@ from ner_engine.text.nul import holds_nul
 T = TypeVar("T")
 
 IGNORE: Final = "ignore"
+METADATA: Final = "metadata"
 # What a user may say that a column, key or layer holds.
 ROLES: Final = (
     *("text", "tokens", "tags", "spans", "sentence", "document", "annotator", "id", "split"),
-    *("records", "start", "end", "length", "label", "entity", "confidence", IGNORE),
+    *("records", "start", "end", "length", "label", "entity", "confidence", METADATA, IGNORE),
 )
 _UNSETTLED: Final = "unsettled-field"
 _SAMPLES: Final = 3

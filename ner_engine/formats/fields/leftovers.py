@@ -7,14 +7,14 @@ from typing import Any, Final
 
 from ner_engine.errors import Message
 from ner_engine.formats.common.reading import Reading, quote
-from ner_engine.formats.fields.names import SYNONYMS, Record, plain_name
+from ner_engine.formats.fields.names import SYNONYMS, Record, is_tweet_markup, plain_name
 from ner_engine.formats.tokens.tags import CAPITAL_LABEL, ENTITY_TAG, USUAL_LABEL
 from ner_engine.tagging_scheme import OUTSIDE
 
 _WRITTEN_SPANS: Final = re.compile(
     rf"""\[\s*(?:\{{\s*["']|[(\[]\s*\d+\s*,)|\{{\s*["'](?:{USUAL_LABEL.pattern})["']\s*:\s*\["""
 )
-_TWO_NUMBERS: Final = re.compile(r"\b\d{1,6}\W{1,2}\d{1,6}\b")
+TWO_NUMBERS: Final = re.compile(r"\b\d{1,6}\W{1,2}\d{1,6}\b")
 _OFFSET_NAMES: Final = frozenset(SYNONYMS["start"] + SYNONYMS["end"])
 _LIST_OF_NAMES: Final = re.compile(
     r"persons?|people|locations|places|organi[sz]ations|orgs|names|(?:ال)?(?:[أا]شخاص|[أا]ماكن|منظمات)"
@@ -64,6 +64,8 @@ def _written_out(name: str, rest: Record, text: str | None) -> str | None:
     parts = re.findall(r"\w+", written)
     if "0" in parts and len(parts) == len(numbers(parts)) == len(text.split()) > 3:
         return "tags"
+    if parts.count(OUTSIDE) > max(len(parts) / 4, 1):
+        return "tags"
     has_names = _LIST_OF_NAMES.fullmatch(plain_name(name)) or _BRACKETED_LABEL.search(written)
     if has_names and any(part in text for part in parts if part[2:] and part.isalpha()):
         return "spans"
@@ -72,8 +74,9 @@ def _written_out(name: str, rest: Record, text: str | None) -> str | None:
     if OUTSIDE in parts:
         return "tags"
     words = re.findall(r"[^\W\d]{3,}", str([*rest.values()]))
-    is_placed = _TWO_NUMBERS.search(written) or not set(text.split()).isdisjoint(words)
-    return "spans" if is_placed else None
+    is_placed = TWO_NUMBERS.search(written) or not set(text.split()).isdisjoint(words)
+    role = "label" if CAPITAL_LABEL.fullmatch(written) else "spans"
+    return role if is_placed else None
 
 
 def looks_like(value: Any, text: str | None, depth: int = 0) -> str | None:
@@ -82,7 +85,7 @@ def looks_like(value: Any, text: str | None, depth: int = 0) -> str | None:
         if ENTITY_TAG.fullmatch(value):
             return "tags"
         return "spans" if _WRITTEN_SPANS.match(value.removeprefix("```json").lstrip()) else None
-    if not isinstance(value, list | dict) or depth == _DEEPEST:
+    if not isinstance(value, list | dict) or depth == _DEEPEST or is_tweet_markup(value):
         return None
     parts = list(value.values()) if isinstance(value, dict) else value
     if isinstance(value, list) and OUTSIDE in value and _has_label(value):

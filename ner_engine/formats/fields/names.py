@@ -19,7 +19,7 @@ _STARTS: Final = "startoffset beginoffset startidx startindex startchar startpos
 # Names are compared in lower case and without punctuation. Of two names, the earlier wins.
 _NAMES: Final = {
     "tokens": "tokens token words word tokenizedtext form orth الكلمة كلمة الكلمات",
-    "text": "text content body article النص نص المحتوى sentence الجملة data",
+    "text": "text content body article fulltext tweet النص نص المحتوى sentence الجملة data",
     "tags": f"{_TAGS} {_LABELS}",
     "spans": "spans entities ents mentions label labels annotations ner tags الكيانات",
     "label": f"{_LABELS} entitygroup {_TAGS} category entity",
@@ -43,7 +43,12 @@ _PASSED_OVER: Final = frozenset(
     | {"comment_count", "_input_hash", "_task_hash", "_view_id", "_timestamp", "_session_id"}
     | {"multi_ner"}  # each of Stanza's models' tags, which "ner" merges
 )
-_PASSED_OVER_IN_SPAN: Final = frozenset({"id", "token_start", "token_end", "index", "answer"})
+_PASSED_OVER_IN_SPAN: Final = frozenset(
+    {"id", "token_start", "token_end", "index", "answer", "created_at", "updated_at"}
+)
+_IN_A_TWEET: Final = frozenset(
+    {"hashtags", "cashtags", "symbols", "mentions", "user_mentions", "urls", "media", "polls"}
+)
 _ONLY_SPANS: Final = ("spans", "entities")  # whatever they hold, it is not metadata
 _RIVALS: Final = {"end": "length", "length": "end"}  # a span needs only one of the two
 
@@ -91,7 +96,14 @@ def _kind(value: object) -> str:
         return "string"
     if isinstance(value, list):
         return "empty" if not value else "records" if type(value[0]) in (list, dict) else "strings"
-    return "object" if isinstance(value, dict) else "other"
+    if isinstance(value, dict):
+        return "tweet" if is_tweet_markup(value) else "object"
+    return "other"
+
+
+def is_tweet_markup(value: object) -> bool:
+    """Tell the hashtags and links that Twitter calls entities."""
+    return isinstance(value, dict) and bool(value) and value.keys() <= _IN_A_TWEET
 
 
 def find_roles(reading: Reading, record: Record, shape: Shape, prefix: str = "") -> dict[str, str]:
@@ -102,6 +114,7 @@ def find_roles(reading: Reading, record: Record, shape: Shape, prefix: str = "")
         if (role := reading.fields.get(prefix + name)) and (role in shape or role == IGNORE)
     }
     free = [name for name in record if prefix + name not in reading.fields]
+    roles |= {name: IGNORE for name in free if is_tweet_markup(record[name])}
     for role, kinds in shape.items():
         known = [name for name in free if name not in roles and _can_be(role, name, record[name])]
         fitting = [

@@ -1,17 +1,17 @@
 """Stop a reading whose first records, taken together, show that it would be wrong."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, starmap
 from typing import Any, Final
 
 from ner_engine.document import Document, Span
 from ner_engine.errors import InputError, Message
 from ner_engine.formats.common.offsets import same_words
-from ner_engine.formats.common.reading import Reading, describe
+from ner_engine.formats.common.reading import METADATA, Reading, describe
 from ner_engine.formats.fields.documents import refuse_span_row
 from ner_engine.formats.fields.leftovers import has_offsets, numbers, split_names
-from ner_engine.formats.fields.names import Record
+from ner_engine.formats.fields.names import SYNONYMS, Record, plain_name
 from ner_engine.formats.meta import origin
 
 Sample = list[tuple[int, Record, Record]]  # each record's line, values by role, and leftovers
@@ -22,8 +22,10 @@ _NAME_WORDS: Final = 6
 _CLASS: Final = re.compile(r"\D{1,60}")
 # Fields of news and posts that repeat words of the text without being annotation.
 _ABOUT_THE_TEXT: Final = re.compile(
-    "(?i:title|headline|author|writer|source|keyword|hashtag|query|topic|^tags?$)|عنوان|كاتب|مصدر|مفتاح|موضوع"
+    "(?i:title|headline|summary|description|^lead|author|writer|source|url|keyword|hashtag|query"
+    "|topic|city|country|^tags?$)|عنوان|ملخص|كاتب|مصدر|مفتاح|موضوع|مدينة|دولة"
 )
+_BEFORE_A_CLASS: Final = re.compile("[:=()]")
 _LAST_LETTER: Final = re.compile(r"(?<=\w)\w\b")
 _SECOND_LETTER: Final = re.compile(r"(?<=\b[^\Wوفبلك])\w")  # the first is no clitic
 _INSIDE_A_WORD: Final = re.compile(r"(?<=\w)\w|(?<=\s)")
@@ -31,62 +33,87 @@ _INSIDE_A_WORD: Final = re.compile(r"(?<=\w)\w|(?<=\s)")
 
 def check_for_classes(reading: Reading, sample: Sample) -> None:
     """Stop if each text is one word, and a leftover field sorts the words into a few classes."""
-    if not sample[5:] or any(
+    if not sample[2:] or any(
         "spans" in v or " " in v.get("text", "").strip() for _, v, _ in sample
     ):
         return
     for name in (name for name in sample[0][2] if name not in reading.fields):
         cells = {str(rest.get(name)) for _, _, rest in sample}
-        if 1 < len(cells) <= len(sample) / 2 and not numbers(cells):
+        are_few = sample[5:] and len(cells) <= len(sample) / 2 and not numbers(cells)
+        if len(cells) > 1 and (are_few or ("0" in cells and plain_name(name) in SYNONYMS["tags"])):
             raise reading.unsettled([name], "tags", sample[0][0])
 
 
 def check_for_names(reading: Reading, sample: Sample) -> None:
     """Stop if a leftover field has names out of the text, beside their classes or other names."""
-    if any("spans" in values for _, values, _ in sample):
+    if not sample or any("spans" in values for _, values, _ in sample):
         return
     columns: dict[str, Cells] = {}
     for _, values, rest in sample:
-        for name in (name for name in rest if rest[name] and name not in reading.fields):
-            columns.setdefault(name, []).append((rest[name], values.get("text", "")))
-    quoting = [
-        name
-        for name, cells in columns.items()
-        if not _ABOUT_THE_TEXT.search(name) and _are_names(cells)
-    ]
+        for name in filter(rest.get, rest):
+            if not (name in reading.fields or _ABOUT_THE_TEXT.search(name)):
+                reading.account(name, None, rest[name])
+                columns.setdefault(name, []).append((rest[name], values.get("text", "")))
+    names = [name for name, cells in columns.items() if _are_names(cells)]
     classes = [
         name
         for name, cells in columns.items()
-        if name not in quoting and all(_CLASS.fullmatch(str(cell)) for cell, _ in cells)
+        if name not in names and all(_CLASS.fullmatch(str(cell)) for cell, _ in cells)
     ]
-    if quoting and (classes or quoting[1:] or _lists_names(columns[quoting[0]])):
-        roles = "entity|label|spans" if classes else "spans"
-        raise reading.unsettled(quoting + classes, roles, sample[0][0])
+    line, _, rest = sample[0]
+    chosen = {reading.fields.get(name): name for name in rest}
+    if "entity" in chosen:
+        raise reading.unsettled(
+            classes or [chosen["entity"]], "label" if classes else "spans", line
+        )
+    if not names:
+        return
+    cells = columns[names[0]]
+    if names[1:] or any(_has_classes(cell) for cell, _ in cells):
+        raise reading.unsettled(names, "spans", line)
+    has_row_for_each = len({(str(c), text) for c, text in cells}) > len({text for _, text in cells})
+    if classes or "label" in chosen or has_row_for_each:
+        raise reading.unsettled(names + classes, f"entity|label|spans|{METADATA}", line)
 
 
 def _are_names(cells: Cells) -> bool:
     """Tell names from a few values, such as a paper's town, that many texts happen to mention."""
-    is_varied = 5 * len({str(cell) for cell, _ in cells}) > len(cells)
+    is_varied = 5 * len({str(cell) for cell, _ in cells}) > len(cells) or _has_classes(cells[0][0])
     return is_varied and sum(starmap(_has_name, cells)) > 0.6 * len(cells)
 
 
 def _has_name(cell: object, text: str) -> bool:
-    """Tell whether a cell, or anything in it, is a few words of the text."""
-    if isinstance(cell, list | dict):
-        parts = [*cell, *cell.values()] if isinstance(cell, dict) else cell
+    """Tell whether a cell, or something listed in it, is a few words of the text."""
+    if isinstance(cell, dict):  # its plain values are rather about the author, or the like
+        cell = [*cell, *(part for part in cell.values() if isinstance(part, list))]
+    if isinstance(cell, list):
+        parts = ([*part.values()] if isinstance(part, dict) else part for part in cell)
         return any(_has_name(part, text) for part in parts)
-    names = split_names(cell) if isinstance(cell, str) else []
+    names = split_names(_BEFORE_A_CLASS.sub(",", cell)) if isinstance(cell, str) else []
     is_short = all(len(name.split()) <= _NAME_WORDS for name in names) and cell != text
     return is_short and not numbers(names) and any(name[2:] and name in text for name in names)
 
 
-def _lists_names(cells: Cells) -> bool:
-    """Tell whether names come with more about each, or in several rows for one text."""
-    firsts = (cell[0] if isinstance(cell, list) else cell for cell, _ in cells)
-    rows = {(str(cell), text) for cell, text in cells}
-    return any(isinstance(one, dict | list) for one in firsts) or len(rows) > len(
-        {t for _, t in rows}
-    )
+def _has_classes(cell: object) -> bool:
+    first = cell[0] if isinstance(cell, list) else cell
+    return isinstance(first, dict | list) or bool(_BEFORE_A_CLASS.search(str(first)))
+
+
+def lists_of_metadata(reading: Reading, records: Sequence[Record]) -> set[str]:
+    """Return the fields whose empty lists say nothing of entities, such as an article's tags."""
+    firsts: dict[str, set[type]] = {}
+    for record in records:
+        for name in (name for name in record if isinstance(record[name], list)):
+            firsts.setdefault(name, set()).update(map(type, record[name][:1]))
+    return {
+        name
+        for name, kinds in firsts.items()
+        if name not in reading.fields
+        and (
+            (kinds <= {str} and plain_name(name) in ("tags", "mentions"))
+            or (kinds == {str} and plain_name(name) in ("label", "labels"))
+        )
+    }
 
 
 def check_for_offsets(reading: Reading, sample: Sample) -> None:

@@ -33,6 +33,7 @@ from ner_engine.formats.fields.samples import (
     check_for_classes,
     check_for_names,
     check_for_offsets,
+    lists_of_metadata,
 )
 from ner_engine.formats.fields.spans import spans_in
 from ner_engine.formats.fields.tokens import as_tags, token_lists, token_rows
@@ -81,6 +82,8 @@ def read_records(
         return check_first_spans(reading, found)
 
     rows = (each for each in chain(head, records) if each[1] is not BREAK or shape is TOKEN_ROW)
+    if shape is DOCUMENT and (about := lists_of_metadata(reading, [r for _, r in first])):
+        rows = ((n, {k: v for k, v in r.items() if v != [] or k not in about}) for n, r in rows)
     is_work = (
         any(r.keys() & {"spans", "tags"} for r in sample)
         or "annotation_id" in reading.report.fields

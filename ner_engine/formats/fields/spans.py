@@ -8,13 +8,15 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, Final
 
+import orjson
+
 from ner_engine.document import NO_ATTRIBUTES, Remarks, Span
 from ner_engine.errors import InputError, Message
 from ner_engine.formats import limits
 from ner_engine.formats.common.attributes import read_attributes
 from ner_engine.formats.common.offsets import check_quotes, same_words
 from ner_engine.formats.common.reading import Reading, quote
-from ner_engine.formats.fields.leftovers import numbers, split_names
+from ner_engine.formats.fields.leftovers import TWO_NUMBERS, numbers, split_names
 from ner_engine.formats.fields.names import SPAN, Record, find_roles
 from ner_engine.formats.tokens.tags import USUAL_LABEL
 from ner_engine.tagging_scheme import OUTSIDE, clean_tag
@@ -29,6 +31,9 @@ _REMARKS: Final = ("origin", "unsure", "comment")
 _ORIGINS: Final = ("hand", "accepted", "edited")
 _LABEL_AND_NAME: Final = re.compile(r"([A-Z_]+): (.+)")
 _NOTATION: Final = re.compile(r"[][{}()<>:=/]|\b(?:[A-Z]+|\d+\W+\d+)\b")  # more than bare names
+_PAIR: Final = re.compile(
+    r"([\w .'-]+?) *[:=(] *([\w .'-]+)\)?"
+)  # a name and a label, in any order
 _PIECE_MARKS: Final = re.compile(r"##|[▁\s]")
 
 
@@ -68,6 +73,8 @@ def quoted_span(
         end = _whole_number(start) + _whole_number(length)
     elif words and start in (None, "") and end in (None, ""):
         start = end = _NO_OFFSET
+        if label in (None, ""):
+            raise InputError("label", Message("%(name)s has no label", name=quote(words)))
     return make_span(start, end, label, confidence), words
 
 
@@ -81,14 +88,16 @@ def spans_in(reading: Reading, line: int, values: Record) -> list[Quoted]:
 
 def parse_spans(reading: Reading, line: int, name: str, items: Any) -> list[Quoted]:
     """Read the value of the field `name`, without looking at the text."""
+    if isinstance(items, str):
+        items = _from_string(items, name in reading.fields)
+    if isinstance(items, dict) and _pairs_names_and_labels(items):
+        items = list(items.items())
     if isinstance(items, dict) and all(isinstance(own, list) for own in items.values()):
         if "label" in find_roles(reading, items, SPAN, f"{name}.").values():
             # Hugging Face's datasets keep a list for each key of the spans.
             items = [dict(zip(items, row, strict=True)) for row in zip_longest(*items.values())]
         else:
             items = [_with_label(one, label) for label, own in items.items() for one in own]
-    if isinstance(items, str) and name in reading.fields and not _NOTATION.search(items):
-        items = split_names(items)
     if not isinstance(items, list):
         cause = Message(
             "%(value)s is not a list of spans; correct it, or give --field %(name)s=ignore",
@@ -127,6 +136,23 @@ def parse_spans(reading: Reading, line: int, name: str, items: Any) -> list[Quot
                 cause = Message('%(item)s is not a span such as [4, 8, "PER"]', item=quote(item))
                 raise InputError("field", cause)
     return found
+
+
+def _from_string(written: str, may_be_bare: bool) -> Any:
+    """Read spans that a language model or a person wrote out, or else return the string."""
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(written.strip().removeprefix("```json").strip("`"))
+    names = split_names(written)
+    if all(pairs := list(map(_PAIR.fullmatch, names))) and not TWO_NUMBERS.search(written):
+        return [pair.groups() for pair in pairs if pair]
+    return names if may_be_bare and not _NOTATION.search(written) else written
+
+
+def _pairs_names_and_labels(items: Record) -> bool:
+    if not (items and all(isinstance(value, str) for value in items.values())):
+        return False
+    are_keys_known = all(USUAL_LABEL.fullmatch(key) or not key.isascii() for key in items)
+    return are_keys_known or all(map(USUAL_LABEL.fullmatch, items.values()))
 
 
 def _with_label(item: object, label: str) -> object:

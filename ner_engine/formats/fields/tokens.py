@@ -50,10 +50,8 @@ def as_tags(value: Any) -> list[str]:
 
 
 def _tags_for(reading: Reading, sample: list[str]) -> Tags:
-    """Take a blank for O only where O is never written, since elsewhere it is an oversight."""
     tags = Tags(reading, bare=are_bare([tag or OUTSIDE for tag in sample]))
-    if OUTSIDE not in sample and any(sample):
-        tags.known[""] = OUTSIDE
+    tags.find_outside(sample)
     return tags
 
 

@@ -29,6 +29,7 @@ _KIND_NAMES: Final[dict[type, Message]] = {
 }
 _BETWEEN_VALUES: Final = re.compile(r"[\s,]*")
 _OPEN_LIST: Final = re.compile(r'\{\s*"[^"]*"\s*:\s*\[\s*\n')
+_NAN: Final = re.compile(r'("(?:[^"\\]|\\.)*+"?)|NaN')  # outside strings; json.dumps writes it
 _WHOLE_LINE: Final = re.compile(r"^\{.*\}\s*$", re.MULTILINE)
 
 
@@ -49,7 +50,8 @@ def _lines(reading: Reading) -> Iterator[tuple[int, Any]]:
             reading.report.counts["blank-line"] += line.count("\n")
             continue
         try:
-            yield number, orjson.loads(line.lstrip("\ufeff"))
+            written = _NAN.sub(lambda found: found[1] or "null", line) if "NaN" in line else line
+            yield number, orjson.loads(written.lstrip("\ufeff"))
         except orjson.JSONDecodeError as error:
             reading.reject(
                 "json",

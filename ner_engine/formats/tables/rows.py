@@ -87,6 +87,7 @@ def _value(cell: str) -> Any:
     if _PRINTED_ARRAY.fullmatch(written):
         written = f"[{','.join(_ITEM.findall(written))}]"
     written = re.sub(r"(?<=\})\s+(?=\{')", ",", written)
+    written = re.sub(r"\bnp\.\w+\(([^()]*)\)", r"\1", written)  # such as np.float32(0.9)
     faults = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
     with suppress(*faults), warnings.catch_warnings(action="ignore"):
         return orjson.loads(orjson.dumps(ast.literal_eval(written)))

@@ -16,6 +16,7 @@ from ner_engine.formats.tokens.layout import (
     has_tags_first,
     is_comment,
     is_header,
+    join_tags,
     language_prefix,
     put_tag_last,
     split_line,
@@ -54,7 +55,7 @@ def _sentence_lines(reading: Reading) -> Iterator[Sentence]:
     tags = Tags(reading, bare=are_bare([each[3] for each in found if each]))
     for number, line in reading.source.lines():
         rows = []
-        for item in line.strip(_BLANK).split():
+        for item in join_tags(line.strip(_BLANK)).split():
             joined = _JOINED.fullmatch(item)
             word, pos, tag = joined.groups() if joined else (item, None, item)
             rows.append(Row(number, word, [tag], {"pos": pos} if pos else {}))
@@ -74,6 +75,7 @@ class _Parser:
             self._lines = ((number, line.removeprefix(prefix)) for number, line in self._lines)
         layout = self._layout = find_layout(reading, head)
         self._tags = Tags(reading, opens_with_inside=layout.opens_with_inside, bare=layout.bare)
+        self._tags.find_outside(layout.sample)
         self._started = False
 
     def parse(self) -> Iterator[Sentence | DocumentStart]:

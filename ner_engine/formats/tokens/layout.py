@@ -39,6 +39,7 @@ class Layout:
     columns: dict[str, int]
     opens_with_inside: bool  # IOB1
     bare: bool  # the tags have no prefix
+    sample: Sequence[str]  # the first tags
 
     @property
     def may_quote(self) -> bool:
@@ -85,9 +86,18 @@ def put_tag_last(line: str) -> str:
     return found.expand(r"\3\2\1") if found else line
 
 
+def join_tags(line: str) -> str:
+    """Rewrite a sentence that a tab parts from its tags as `word/TAG`."""
+    words, _, tags = (part.split() for part in line.partition("\t"))
+    is_paired = len(words) == len(tags) and all(map(_is_tag, tags))
+    return " ".join(map("/".join, zip(words, tags, strict=True))) if is_paired else line
+
+
 def has_sentence_lines(head: str) -> bool:
     """Whether each line is a sentence of `word/TAG` or, as spaCy reads it, `word|POS|TAG`."""
     lines = _sample(head)[:20]
+    if any(line.split()[6:] for line in lines):  # more than a row of columns would have
+        lines = list(map(join_tags, lines))
     tagged = sum(len(_TAG_JOINED.findall(line)) for line in lines)
     return tagged > max(len(lines), 0.8 * sum(len(line.split()) for line in lines))
 
@@ -104,6 +114,9 @@ def looks_tagged(head: str) -> bool:
     if 2 * cells.count(OUTSIDE) > len(cells) > max(0.8 * len(lines), 5) and are_bare(cells):
         return True  # something else stands for O
     rows = _rows(lines, _separator(lines))
+    codes = [row[1] for row in rows if len(row) == 2 and row[1].isdecimal() and not row[1][2:]]
+    if len(codes) == len(rows) > 2 and 4 * codes.count("0") > len(codes):
+        return True  # numbers stand for the tags
     if sum(len(row) < 5 and _ends_like_tagged(row) for row in rows) > max(0.8 * len(rows), 2):
         return any(row[-1][:1].isupper() or row[-1] == "o" for row in rows)
     short = [row[-1] for row in rows if 1 < len(row) < 5]
@@ -159,6 +172,7 @@ def find_layout(reading: Reading, head: str) -> Layout:
     numbers_tokens = word == 1 and _counts_up(table[0]) and len(set(table[0][:2])) > 1
     leading = {} if numbers_tokens else {f"column{index + 1}": index for index in range(word)}
     prefixes = Counter(tag[0].upper() for tag in table[tags[0]] if tag) if tags else Counter()
+    sample = [tag for index in tags for tag in table[index]]
     return Layout(
         separator,
         width,
@@ -166,9 +180,8 @@ def find_layout(reading: Reading, head: str) -> Layout:
         tuple(tags),
         leading | _name_columns(table, others, chunks),
         opens_with_inside=prefixes["B"] * 10 < prefixes["I"],
-        bare=bool(tags)
-        and not any(map(ENTITY_TAG.fullmatch, table[word]))
-        and are_bare([tag for index in tags for tag in table[index]]),
+        bare=bool(tags) and not any(map(ENTITY_TAG.fullmatch, table[word])) and are_bare(sample),
+        sample=sample,
     )
 
 

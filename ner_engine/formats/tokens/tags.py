@@ -32,6 +32,7 @@ PREFIXES: Final = frozenset("BIESLU")
 _BARE_LABEL: Final = re.compile(r"[^\W\d_][\w./-]+")
 _CHUNKS: Final = frozenset("NP VP PP ADJP ADVP SBAR PRT INTJ CONJP LST UCP NC VC PC".split())  # noqa: SIM905
 _STOPS: Final = frozenset(".!?؟")
+_NO_CLASS: Final = ("other", "none", "outside")
 _RARE: Final = 10
 _UNWANTED: Final = "\n"  # ends a label that is decoded only so that its entities can be counted
 
@@ -62,6 +63,12 @@ class Tags:
         self.known: dict[str, str] = {}
         self._counts: Counter[str] = Counter()
         self._lines: dict[str, list[int]] = defaultdict(list)
+
+    def find_outside(self, sample: Sequence[str]) -> None:
+        """Take a blank or "other" for O, but only where O itself is never written."""
+        if OUTSIDE not in sample and any(sample):
+            stand_ins = {"", *(tag for tag in sample if tag.lower() in _NO_CLASS)}
+            self.known |= dict.fromkeys(stand_ins - self._reading.label_map.keys(), OUTSIDE)
 
     def clean(self, written: str) -> str | None:
         """Return the tag after the label map, or None if it is not a tag."""
