@@ -94,7 +94,7 @@ def erase(case: Case, actor: User) -> None:
             buckets.remove(TextBucket.objects.filter(project=project), terms.POSTING, pk)
             buckets.remove(SpanBucket.objects.filter(project=project), span_index.POSTING, pk)
             Operation.objects.filter(key__regex=f"^[0-9]+:{pk}:").delete()
-        for version in project.model_versions.only("dev_spans"):
+        for version in project.model_versions.only("project", "dev_spans"):
             if [pk for pk in ids if version.dev_spans.pop(str(pk), None) is not None]:
                 version.save(update_fields=["dev_spans"])
         for key in _exports_since(case).values_list("result__key", flat=True):
@@ -109,7 +109,7 @@ def erase(case: Case, actor: User) -> None:
 
 def _forget_quotations(project: Project) -> None:
     """Empty the examples of every import, since any of them may have quoted a text that it met."""
-    records = list(project.imports.only("preview", "outcome"))
+    records = list(project.imports.only("project", "preview", "outcome"))
     for record in records:
         record.preview, record.outcome = _unquoted(record.preview), _unquoted(record.outcome)
     update(records, "preview", "outcome")
