@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PORT_OPTION := $(if $(PORT),--port $(PORT))
 
-.PHONY: demo run test lint lint-frontend translations bench
+.PHONY: demo run test test-slow lint lint-frontend translations bench
 
 demo: $(VENV)/.installed  ## Serve a sample project [PORT=8000]
 	@exec $(BIN)/wifaq demo $(PORT_OPTION)
@@ -14,8 +14,11 @@ run: $(VENV)/.installed  ## Serve your own site [PORT=8000]
 # Tests start Python hundreds of times, so it may keep its bytecode, and needs no pool of threads.
 test: export PYTHONDONTWRITEBYTECODE =
 test: export OMP_NUM_THREADS = 1
-test: $(VENV)/.installed-dev  ## Run the tests [ARGS="-k name"]
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+test: $(VENV)/.installed-dev  ## Run all but the slow tests, or any that you choose [ARGS="-k name"]
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(or $(ARGS),-m "not slow")
+
+test-slow:  ## Run the rest: browsers, real servers and workers, faults and upgrades
+	$(MAKE) test ARGS="-m slow"
 
 lint: $(VENV)/.installed-dev  ## Check the Python: style, types, layers, migrations, API schema, translations
 	$(BIN)/ruff check . .ci

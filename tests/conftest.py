@@ -16,3 +16,11 @@ def pytest_collection_finish():
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since many tests mostly wait for a server or a lease."""
     return (os.cpu_count() or 1) + 1
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks as slow whatever starts a browser, a database server or Wifaq's own processes."""
+    for item in items:
+        if {"chromium", "postgres", "site", "empty_site"}.intersection(item.fixturenames):
+            item.add_marker("slow")

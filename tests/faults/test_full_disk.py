@@ -14,6 +14,8 @@ from benchmarks.services import free_port
 from tests.faults.team import Admin, as_gold, invented_texts
 from tests.servers import Site, running
 
+pytestmark = pytest.mark.slow
+
 FULL = "disk is full"
 MEGABYTE = 2**20
 

@@ -13,6 +13,8 @@ from benchmarks.services import Postgres, Redis, free_port
 from tests.faults.team import PROJECT, Admin, as_gold, invented_texts
 from tests.servers import Site, answers, running, service, wait_until
 
+pytestmark = pytest.mark.slow
+
 JOBS = ("import", "retrain")
 DOCUMENTS = 250  # an import writes 200 in a transaction, so it stops with some written
 

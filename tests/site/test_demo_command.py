@@ -9,6 +9,8 @@ from annotator.demo.home import demo_home
 from tests.commands import wifaq
 from tests.servers import PATIENCE, Site, running
 
+pytestmark = pytest.mark.slow
+
 SIGN_IN = re.compile(r"^  ([a-z]+) +([0-9a-f-]{14}|\(changed\)) ", re.MULTILINE)
 
 

@@ -19,6 +19,8 @@ from tests.commands import wifaq
 from tests.servers import PATIENCE, ROOT, Site, answers, session_cookie, wait_until
 from tests.site.remote import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 ALONE = ("--no-worker", "--web-processes", 1)
 
 

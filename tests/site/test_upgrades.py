@@ -23,6 +23,8 @@ from tests.fixtures.make import FIGURES
 from tests.servers import ROOT, Site, running
 from tests.site.remote import api, signs_in
 
+pytestmark = pytest.mark.slow
+
 LATER = {"WIFAQ_SETTINGS_MODULE": "tests.later_version.settings"}
 RELEASES = sorted(path.parent for path in (ROOT / "tests" / "fixtures").glob("*/backup.zip"))
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)

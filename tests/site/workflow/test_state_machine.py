@@ -309,6 +309,7 @@ class Simulation:
         return bool(stalls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_random_actions_keep_every_promise(project, seed):
     simulation = Simulation(project, seed)
