@@ -48,7 +48,8 @@ def shown_as_new(member: Membership) -> QuerySet[Case]:
 
 
 def shown_stage(member: Membership, case: Case) -> Stage:
-    return Stage.NEW if shown_as_new(member).filter(pk=case.pk).exists() else Stage(case.stage)
+    is_hidden = is_blind_to_sample(member) and shown_as_new(member).filter(pk=case.pk).exists()
+    return Stage.NEW if is_hidden else Stage(case.stage)
 
 
 def stage_column(member: Membership) -> F | models.Case:
