@@ -58,6 +58,7 @@ READ = {
     "numpy-scores.csv": f'text,entities\n{TEXT},"{LENGTHS}"'.replace(
         "}", ", 'score': np.float32(1)}"
     ),
+    "with-diacritics.csv": f"text,entities\n{TEXT},مَازِن حدّاد: PER; حَلَب: LOC\n",
     "nan.jsonl": record(spans=PLACES, town=float("nan")),
     "stanza.json": stanza(),
     "stanza-1.0.json": json.dumps(
@@ -131,6 +132,7 @@ STOPPED = {
     "names.csv": (f"text,found\n{TEXT},حلب (LOC)\n", "found"),
     "own-tags.csv": (f"text,gold\n{TEXT},O علم علم بلد O\n", "gold"),
     "own-classes.jsonl": (record(reply="مازن حداد: علم\nحلب: بلد"), "reply"),
+    "mentions.jsonl": (record(gold={"mentions": LENGTHS}), "gold"),
     "numbered.csv": (rows("text,label\n", "{word},{tag}", "01250"), "label"),
     "offsets.csv": (f"text,gold\n{TEXT},14:17:LOC\n", "gold"),
     "a-column-for-each-class.csv": (f"text,LOC\n{TEXT},حلب\n", "LOC"),
@@ -375,6 +377,16 @@ def test_names_with_no_column_of_labels_are_refused_with_the_column_that_may_be_
 def test_what_posts_and_articles_carry_is_no_annotation(tmp_path, fields):
     documents, _ = load(save(tmp_path, "a.jsonl", "".join(record(**each) for each in fields)))
     assert [one.labelled for one in documents] == [False] * len(fields)
+
+
+def test_only_a_tweets_own_entities_are_passed_over(tmp_path):
+    about = {"media": "radio", "urls": []}
+    tweet = record(entities={"mentions": [{"start": 4, "end": 8, "username": "m"}]}, meta=about)
+    path = save(tmp_path, "a.jsonl", tweet + record(entities={"mentions": LENGTHS}, meta=about))
+    documents, _ = load(path)
+
+    assert list(map(named, documents)) == [[], TWO]
+    assert documents[0].meta.items() >= about.items()
 
 
 def test_nan_inside_a_text_stays(tmp_path):

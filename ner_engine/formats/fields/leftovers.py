@@ -85,8 +85,10 @@ def looks_like(value: Any, text: str | None, depth: int = 0) -> str | None:
         if ENTITY_TAG.fullmatch(value):
             return "tags"
         return "spans" if _WRITTEN_SPANS.match(value.removeprefix("```json").lstrip()) else None
-    if not isinstance(value, list | dict) or depth == _DEEPEST or is_tweet_markup(value):
+    if not isinstance(value, list | dict) or depth == _DEEPEST:
         return None
+    if isinstance(value, dict):
+        value = {key: part for key, part in value.items() if not is_tweet_markup(key, part)}
     parts = list(value.values()) if isinstance(value, dict) else value
     if isinstance(value, list) and OUTSIDE in value and _has_label(value):
         return "tags"

@@ -91,19 +91,22 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def _kind(value: object) -> str:
+def _kind(name: str, value: object) -> str:
     if type(value) is str:
         return "string"
     if isinstance(value, list):
         return "empty" if not value else "records" if type(value[0]) in (list, dict) else "strings"
     if isinstance(value, dict):
-        return "tweet" if is_tweet_markup(value) else "object"
+        return "tweet" if is_tweet_markup(name, value) else "object"
     return "other"
 
 
-def is_tweet_markup(value: object) -> bool:
-    """Tell the hashtags and links that Twitter calls entities."""
-    return isinstance(value, dict) and bool(value) and value.keys() <= _IN_A_TWEET
+def is_tweet_markup(name: object, value: object) -> bool:
+    """Tell the hashtags, links and accounts that Twitter calls entities."""
+    if not (isinstance(value, dict) and value and str(name).endswith("entities")):
+        return False
+    mentions = value.get("mentions")
+    return value.keys() <= _IN_A_TWEET and (not mentions or "username" in str(mentions))
 
 
 def find_roles(reading: Reading, record: Record, shape: Shape, prefix: str = "") -> dict[str, str]:
@@ -114,13 +117,13 @@ def find_roles(reading: Reading, record: Record, shape: Shape, prefix: str = "")
         if (role := reading.fields.get(prefix + name)) and (role in shape or role == IGNORE)
     }
     free = [name for name in record if prefix + name not in reading.fields]
-    roles |= {name: IGNORE for name in free if is_tweet_markup(record[name])}
+    roles |= {name: IGNORE for name in free if is_tweet_markup(name, record[name])}
     for role, kinds in shape.items():
         known = [name for name in free if name not in roles and _can_be(role, name, record[name])]
         fitting = [
             name
             for name in known
-            if _kind(record[name]) in kinds
+            if _kind(name, record[name]) in kinds
             or (role == "spans" and shape is DOCUMENT and plain_name(name) in _ONLY_SPANS)
         ]
         if fitting and {role, _RIVALS.get(role)}.isdisjoint(roles.values()):
@@ -146,7 +149,7 @@ def roles_of(
     reading: Reading, record: Record, shape: Shape
 ) -> tuple[dict[str, str], Iterator[int]]:
     """Return the roles, and a counter, that all records with such names and values share."""
-    key = (id(shape), *record, *map(_kind, record.values()))
+    key = (id(shape), *record, *map(_kind, record, record.values()))
     return reading.remember(key, lambda: (find_roles(reading, record, shape), count()))
 
 

@@ -1,4 +1,4 @@
-"""Stop a reading whose first records, taken together, show that it would be wrong."""
+"""Judge a file's first records together, for misreadings that no single one would show."""
 
 import re
 from collections.abc import Iterator, Sequence

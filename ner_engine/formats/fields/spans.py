@@ -18,7 +18,7 @@ from ner_engine.formats.common.offsets import check_quotes, same_words
 from ner_engine.formats.common.reading import Reading, quote
 from ner_engine.formats.fields.leftovers import TWO_NUMBERS, numbers, split_names
 from ner_engine.formats.fields.names import SPAN, Record, find_roles
-from ner_engine.formats.tokens.tags import USUAL_LABEL
+from ner_engine.formats.tokens.tags import CAPITAL_LABEL, USUAL_LABEL
 from ner_engine.tagging_scheme import OUTSIDE, clean_tag
 from ner_engine.text.normalise import search_key
 
@@ -30,10 +30,8 @@ _PIPELINE_TOKEN: Final = {"entity", "score", "index", "word"}
 _REMARKS: Final = ("origin", "unsure", "comment")
 _ORIGINS: Final = ("hand", "accepted", "edited")
 _LABEL_AND_NAME: Final = re.compile(r"([A-Z_]+): (.+)")
-_NOTATION: Final = re.compile(r"[][{}()<>:=/]|\b(?:[A-Z]+|\d+\W+\d+)\b")  # more than bare names
-_PAIR: Final = re.compile(
-    r"([\w .'-]+?) *[:=(] *([\w .'-]+)\)?"
-)  # a name and a label, in any order
+_BARE_NAME: Final = re.compile(r"[^][{}()<>:=/]{1,300}")
+_NAME_AND_LABEL: Final = re.compile(rf"({_BARE_NAME.pattern})[:=(]({_BARE_NAME.pattern})\)?")
 _PIECE_MARKS: Final = re.compile(r"##|[▁\s]")
 
 
@@ -143,9 +141,12 @@ def _from_string(written: str, may_be_bare: bool) -> Any:
     with suppress(orjson.JSONDecodeError):
         return orjson.loads(written.strip().removeprefix("```json").strip("`"))
     names = split_names(written)
-    if all(pairs := list(map(_PAIR.fullmatch, names))) and not TWO_NUMBERS.search(written):
-        return [pair.groups() for pair in pairs if pair]
-    return names if may_be_bare and not _NOTATION.search(written) else written
+    if TWO_NUMBERS.search(written):
+        return written
+    if all(pairs := list(map(_NAME_AND_LABEL.fullmatch, names))):  # in either order
+        return [list(map(str.strip, pair.groups())) for pair in pairs if pair]
+    are_bare = all(map(_BARE_NAME.fullmatch, names)) and not CAPITAL_LABEL.search(written)
+    return names if may_be_bare and are_bare else written
 
 
 def _pairs_names_and_labels(items: Record) -> bool:
